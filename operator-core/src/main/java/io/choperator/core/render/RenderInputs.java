@@ -1,0 +1,19 @@
+package io.choperator.core.render;
+
+import io.choperator.core.config.OperatorConfig;
+import io.choperator.core.kube.Reads;
+import java.util.function.Supplier;
+
+/**
+ * What a rendering depends on besides the resource.
+ *
+ * @param reads templates, Secrets (the installation's generated ones too) and other resources that it refers to
+ * @param offline true for the {@code render} command, where a reference that cannot be seen is only a warning
+ * @param newSecretValue gives a password or key that does not exist yet
+ */
+public record RenderInputs(
+        OperatorConfig config,
+        Reads reads,
+        boolean offline,
+        SecretDelivery secretDelivery,
+        Supplier<String> newSecretValue) {}
