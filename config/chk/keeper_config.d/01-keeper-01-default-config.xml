@@ -1,0 +1,24 @@
+<!-- Defaults of every member. spec.configuration.settings overrides them. -->
+<clickhouse>
+    <listen_host>::</listen_host>
+    <listen_host>0.0.0.0</listen_host>
+    <listen_try>1</listen_try>
+    <max_connections>4096</max_connections>
+    <logger>
+        <console>1</console>
+        <level>information</level>
+    </logger>
+    <keeper_server>
+        <tcp_port>2181</tcp_port>
+        <hostname_checks_enabled>true</hostname_checks_enabled>
+        <storage_path>/var/lib/clickhouse-keeper</storage_path>
+        <log_storage_path>/var/lib/clickhouse-keeper/coordination/logs</log_storage_path>
+        <snapshot_storage_path>/var/lib/clickhouse-keeper/coordination/snapshots</snapshot_storage_path>
+        <coordination_settings>
+            <min_session_timeout_ms>10000</min_session_timeout_ms>
+            <operation_timeout_ms>10000</operation_timeout_ms>
+            <session_timeout_ms>100000</session_timeout_ms>
+            <raft_logs_level>information</raft_logs_level>
+        </coordination_settings>
+    </keeper_server>
+</clickhouse>
