@@ -34,6 +34,9 @@ public interface Kube {
     /** Applies a JSON merge patch. A {@code metadata.uid} or {@code resourceVersion} in it is a precondition. */
     KubeObject patch(ResourceType type, ObjectKey key, ObjectNode mergePatch);
 
+    /** As {@link #patch}, on the status subresource. */
+    KubeObject patchStatus(ResourceType type, ObjectKey key, ObjectNode mergePatch);
+
     /** Deletes the object only as it was read: same UID and resourceVersion. One that is already gone is fine. */
     void delete(KubeObject object);
 

@@ -1,0 +1,25 @@
+package io.choperator.core.kube;
+
+import java.time.Duration;
+
+/** Whoever uses a {@link Kube}: how it waits, and what it learns from the answers. Called from many threads. */
+public interface Caller {
+    Caller PLAIN = new Caller() {};
+
+    /** Waits between two attempts of the admission retry. */
+    default void sleep(Duration wait) throws InterruptedException {
+        Thread.sleep(wait.toMillis());
+    }
+
+    /** The admission rejection is about to be waited out once more. */
+    default void retrying(KubeException rejection) {}
+
+    /** Throws if the caller may no longer change anything. */
+    default void beforeWrite() {}
+
+    /** The server returned the object as it is stored. */
+    default void saw(KubeObject object) {}
+
+    /** The object with this UID no longer exists. */
+    default void sawGone(KubeObject object) {}
+}

@@ -1,0 +1,111 @@
+package io.choperator.core.kube;
+
+import io.kubernetes.client.util.ClientBuilder;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A way to one API server. The source of its address and credentials is always chosen explicitly. */
+public final class KubeConnection implements AutoCloseable {
+    private static final Path POD_NAMESPACE = Path.of("/var/run/secrets/kubernetes.io/serviceaccount/namespace");
+    /** How often a kubeconfig's exec plugin or auth provider is asked for a token again. */
+    private static final Duration TOKEN_REFRESH = Duration.ofMinutes(1);
+
+    private final Transport transport;
+    private final String namespace;
+
+    private KubeConnection(ClientBuilder builder, String namespace) {
+        this.transport = Transport.of(builder);
+        this.namespace = namespace;
+    }
+
+    /** For the operator: {@code KUBECONFIG}, else the pod's service account. Never the home directory's file. */
+    public static KubeConnection forOperator() {
+        List<Path> files = filesInEnvironment();
+        if (files.isEmpty() && !runsInPod()) {
+            throw unusable("not in a pod, and KUBECONFIG is not set", null);
+        }
+        return files.isEmpty() ? inPod() : fromFiles(files, null);
+    }
+
+    /** As kubectl chooses: the given file, else {@code KUBECONFIG}, else the home directory's, else the pod's. */
+    public static KubeConnection open(@Nullable Path kubeconfig, @Nullable String context) {
+        List<Path> files = kubeconfig == null ? filesInEnvironment() : List.of(kubeconfig);
+        if (!files.isEmpty()) {
+            return fromFiles(files, context);
+        }
+        Path home = Path.of(System.getenv().getOrDefault("HOME", System.getProperty("user.home")), ".kube", "config");
+        return !Files.exists(home) && context == null && runsInPod() ? inPod() : fromFiles(List.of(home), context);
+    }
+
+    private static KubeConnection inPod() {
+        try {
+            // This builder reads the token file again every minute, as the kubelet rotates it.
+            return new KubeConnection(
+                    ClientBuilder.cluster(), Files.readString(POD_NAMESPACE).strip());
+        } catch (IOException e) {
+            throw unusable("cannot read the pod's service account: " + e, e);
+        }
+    }
+
+    private static KubeConnection fromFiles(List<Path> files, @Nullable String context) {
+        var config = Kubeconfigs.merge(files, context);
+        String namespace = Objects.requireNonNullElse(config.getNamespace(), "");
+        try {
+            return new KubeConnection(
+                    ClientBuilder.kubeconfig(config, TOKEN_REFRESH), namespace.isEmpty() ? "default" : namespace);
+        } catch (IOException | RuntimeException e) {
+            throw unusable("cannot use context " + config.getCurrentContext() + ": " + e, e);
+        }
+    }
+
+    private static List<Path> filesInEnvironment() {
+        return Stream.of(System.getenv().getOrDefault("KUBECONFIG", "").split(File.pathSeparator))
+                .filter(name -> !name.isBlank())
+                .map(Path::of)
+                .toList();
+    }
+
+    private static boolean runsInPod() {
+        return System.getenv("KUBERNETES_SERVICE_HOST") != null;
+    }
+
+    static KubeException unusable(String why, @Nullable Throwable cause) {
+        return new KubeException(0, "NoConnection", "No Kubernetes connection: " + why, cause);
+    }
+
+    /** The context's namespace, or the pod's. */
+    public String namespace() {
+        return namespace;
+    }
+
+    public Kube kube() {
+        return kube(Caller.PLAIN);
+    }
+
+    /** A view that shares this connection and tells the caller what it does. Cheap enough to make for each pass. */
+    public Kube kube(Caller caller) {
+        return new ApiKube(transport, caller);
+    }
+
+    /** A view on a socket of its own, so that other traffic cannot delay it, whose calls give up early. */
+    public Kube urgentKube(Duration timeout) {
+        return new ApiKube(transport.separate(timeout), Caller.PLAIN);
+    }
+
+    public Feed feed() {
+        return new ApiFeed(transport);
+    }
+
+    /** Ends the calls and watches in flight. */
+    @Override
+    public void close() {
+        transport.close();
+    }
+}
