@@ -1,0 +1,29 @@
+package io.choperator.core.cli;
+
+import io.choperator.core.kube.KubeConnection;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** kubectl's options for choosing a cluster and a namespace, as a mixin. */
+final class ClusterOptions {
+    @Option(
+            names = {"-n", "--namespace"},
+            paramLabel = "NAMESPACE",
+            description = "Default: the context's.")
+    private @Nullable String namespace;
+
+    @Option(names = "--context", paramLabel = "CONTEXT", description = "Default: the kubeconfig's current one.")
+    private @Nullable String context;
+
+    @Option(names = "--kubeconfig", paramLabel = "FILE", description = "Default: KUBECONFIG, else ~/.kube/config.")
+    private @Nullable Path kubeconfig;
+
+    KubeConnection connect() {
+        return KubeConnection.open(kubeconfig, context == null || context.isEmpty() ? null : context);
+    }
+
+    String namespace(KubeConnection connection) {
+        return namespace == null || namespace.isEmpty() ? connection.namespace() : namespace;
+    }
+}

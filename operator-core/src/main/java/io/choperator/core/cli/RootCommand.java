@@ -1,0 +1,66 @@
+package io.choperator.core.cli;
+
+import io.choperator.core.kube.KubeException;
+import io.choperator.core.manifest.InputException;
+import java.io.PrintWriter;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.IVersionProvider;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ScopeType;
+import picocli.CommandLine.UnmatchedArgumentException;
+
+/** The command line. A command reports bad input by throwing {@link InputException}, which prints no stack trace. */
+@Command(
+        name = "clickhouse-operator",
+        description = "A Kubernetes operator for ClickHouse and ClickHouse Keeper.",
+        mixinStandardHelpOptions = true,
+        versionProvider = RootCommand.class,
+        scope = ScopeType.INHERIT,
+        subcommands = {
+            RenderCommand.class,
+        })
+public final class RootCommand implements IVersionProvider {
+    /** Runs a command and returns its exit code. */
+    public static int execute(PrintWriter out, PrintWriter err, String... args) {
+        // The converters for these types load whole JDK modules that no command needs.
+        System.setProperty("picocli.converters.excludes", "java.sql.*,java.time.*");
+        CommandLine commands = new CommandLine(new RootCommand())
+                .setOut(out)
+                .setErr(err)
+                .setExpandAtFiles(false)
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .setParameterExceptionHandler((error, given) -> reportUsage(error))
+                .setExecutionExceptionHandler((error, command, parsed) -> report(error, command));
+        commands.setCommandName(System.getProperty("clickhouse-operator.command", commands.getCommandName()));
+        try {
+            return commands.execute(args);
+        } finally {
+            out.flush();
+            err.flush();
+        }
+    }
+
+    @Override
+    public String[] getVersion() {
+        return new String[] {"clickhouse-operator " + Version.current()};
+    }
+
+    private static int reportUsage(ParameterException error) {
+        CommandLine command = error.getCommandLine();
+        command.getErr().println("error: " + error.getMessage());
+        UnmatchedArgumentException.printSuggestions(error, command.getErr());
+        command.getErr().println("See '" + command.getCommandSpec().qualifiedName() + " --help'.");
+        return command.getCommandSpec().exitCodeOnInvalidInput();
+    }
+
+    private static int report(Exception error, CommandLine command) throws Exception {
+        if (!(error instanceof InputException || error instanceof KubeException)) {
+            throw error;
+        }
+        String.valueOf(error.getMessage())
+                .lines()
+                .forEach(line -> command.getErr().println("error: " + line));
+        return command.getCommandSpec().exitCodeOnExecutionException();
+    }
+}

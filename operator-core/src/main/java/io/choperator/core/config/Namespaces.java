@@ -1,0 +1,32 @@
+package io.choperator.core.config;
+
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+
+/** Turns the include and exclude lists into a watch. */
+final class Namespaces {
+    private static final Pattern PLAIN_NAME = Pattern.compile("[a-z0-9]([-a-z0-9]*[a-z0-9])?");
+
+    private Namespaces() {}
+
+    /** The operator's own namespace is empty when it runs outside a cluster. */
+    static OperatorConfig.Watch watch(List<String> include, List<String> exclude, String own) {
+        List<String> wanted = include;
+        if (include.isEmpty()) {
+            wanted = List.of(own.isEmpty() || own.equals("kube-system") ? ".*" : own);
+        }
+        boolean oneByOne = exclude.isEmpty() && wanted.stream().allMatch(PLAIN_NAME.asMatchPredicate());
+        Predicate<String> included = anyOf(wanted.stream()
+                .map(entry -> PLAIN_NAME.matcher(entry).matches() ? "^" + entry + "$" : entry)
+                .toList());
+        return new OperatorConfig.Watch(
+                oneByOne ? wanted : List.of(), included.and(anyOf(exclude).negate()));
+    }
+
+    private static Predicate<String> anyOf(List<String> regexes) {
+        List<Pattern> patterns = regexes.stream().map(Pattern::compile).toList();
+        return namespace ->
+                patterns.stream().anyMatch(pattern -> pattern.matcher(namespace).find());
+    }
+}
