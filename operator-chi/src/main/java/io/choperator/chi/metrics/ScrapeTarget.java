@@ -1,0 +1,8 @@
+package io.choperator.chi.metrics;
+
+import io.choperator.chi.sql.SqlEndpoint;
+import io.choperator.core.kube.KubeObject;
+import java.util.List;
+
+/** An installation and its hosts. A host without a pod has an empty address. */
+public record ScrapeTarget(KubeObject installation, List<SqlEndpoint> hosts) {}

@@ -1,0 +1,5 @@
+/** Exports the metrics of ClickHouse servers. */
+@NullMarked
+package io.choperator.chi.metrics;
+
+import org.jspecify.annotations.NullMarked;

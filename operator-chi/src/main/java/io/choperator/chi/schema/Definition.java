@@ -1,0 +1,52 @@
+package io.choperator.chi.schema;
+
+import io.choperator.chi.sql.TableName;
+
+/**
+ * One object of a schema.
+ *
+ * @param database empty for a function
+ * @param name empty for a database
+ * @param ddl its CREATE statement, which may hold credentials; empty for a database, whose is read when needed
+ */
+record Definition(String database, String name, String engine, String uuid, String ddl) {
+    boolean isDatabase() {
+        return name.isEmpty();
+    }
+
+    boolean isFunction() {
+        return database.isEmpty();
+    }
+
+    boolean isReplicated() {
+        return engine.startsWith("Replicated");
+    }
+
+    /** Whether it holds the data of a view. */
+    boolean isInner() {
+        return name.startsWith(".inner.") || name.startsWith(".inner_id.");
+    }
+
+    boolean owns(Definition inner) {
+        return inner.isInner()
+                && inner.database.equals(database)
+                && (inner.name.equals(".inner." + name) || (!uuid.isEmpty() && inner.name.endsWith("." + uuid)));
+    }
+
+    /** What identifies it on any server. */
+    TableName id() {
+        return new TableName(database, name);
+    }
+
+    Definition withDdl(String text) {
+        return new Definition(database, name, engine, uuid, text);
+    }
+
+    @Override
+    public String toString() {
+        if (isFunction()) {
+            return "function " + name;
+        }
+        return isDatabase() ? "database " + database : id().toString();
+    }
+}

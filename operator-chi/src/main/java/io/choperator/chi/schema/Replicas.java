@@ -1,0 +1,117 @@
+package io.choperator.chi.schema;
+
+import io.choperator.chi.sql.Catalog;
+import io.choperator.chi.sql.Sql;
+import io.choperator.chi.sql.SqlClient;
+import io.choperator.chi.sql.SqlEndpoint;
+import io.choperator.chi.sql.SqlErrors;
+import io.choperator.chi.sql.SqlException;
+import io.choperator.chi.sql.Statement;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+import io.choperator.chi.sql.SqlException.Kind;
+
+/** Gives the target its own place in Keeper for each replicated table and database of the source. */
+final class Replicas {
+    private static final Pattern MACRO = Pattern.compile("\\{([^{}]+)}");
+
+    private final SqlClient client;
+    private final SqlEndpoint source;
+    private final Map<String, String> sourceMacros;
+    private final Map<String, String> targetMacros;
+
+    Replicas(SqlClient client, SqlEndpoint source, SqlEndpoint target) {
+        this.client = client;
+        this.source = source;
+        this.sourceMacros = Catalog.macros(client, source);
+        this.targetMacros = Catalog.macros(client, target);
+    }
+
+    /**
+     * Puts macros back where a definition spells out the source's shard or replica. Copied as it is, it would join
+     * another shard's data, or claim the source's own entry in Keeper.
+     */
+    Definition forTarget(Definition object) {
+        if (object.isDatabase()) {
+            Definition sharded = change(object, 1, shard -> isOwn("shard", shard) ? "{shard}" : shard);
+            return change(sharded, 2, name -> replicaName(name, object));
+        }
+        return change(change(object, 0, this::path), 1, name -> replicaName(name, object));
+    }
+
+    /** Removes the entry that the target left when it lost its volume. A server refuses that for a live replica. */
+    void dropStaleTable(Definition table) {
+        EngineCall call = EngineCall.in(table);
+        String path = expand(call.text(0), targetMacros, table);
+        boolean sourceShares = path.equals(expand(call.text(0), sourceMacros, table));
+        String from = sourceShares ? "TABLE " + table.id().quoted() : "ZKPATH " + Sql.literal(path);
+        drop("SYSTEM DROP REPLICA " + Sql.literal(expand(call.text(1), targetMacros, table)) + " FROM " + from);
+    }
+
+    /** Tables go first: once the database's entry is gone, nothing would tell of theirs. */
+    void dropStaleDatabase(Definition database, List<Definition> tables) {
+        for (Definition table : tables) {
+            try {
+                dropStaleTable(forTarget(table));
+            } catch (SqlException e) {
+                // A table that was made after the volume was lost has no entry.
+                if (e.code() != SqlErrors.BAD_ARGUMENTS) {
+                    throw e;
+                }
+            }
+        }
+        EngineCall call = EngineCall.in(database);
+        String replica = expand(call.text(1) + "|" + call.text(2), targetMacros, database);
+        drop("SYSTEM DROP DATABASE REPLICA " + Sql.literal(replica) + " FROM DATABASE "
+                + Sql.identifier(database.database()));
+    }
+
+    private void drop(String sql) {
+        client.execute(source, Statement.slow(sql));
+    }
+
+    private String path(String path) {
+        return Arrays.stream(path.split("/", -1))
+                .map(step -> {
+                    if (isOwn("shard", step) && !path.contains("{shard}")) {
+                        return "{shard}";
+                    }
+                    return isOwn("replica", step) ? "{replica}" : step;
+                })
+                .collect(Collectors.joining("/"));
+    }
+
+    private String replicaName(String name, Definition object) {
+        if (!expand(name, sourceMacros, object).equals(expand(name, targetMacros, object))) {
+            return name;
+        }
+        String own = sourceMacros.getOrDefault("replica", "");
+        if (own.equals(targetMacros.getOrDefault("replica", own))) {
+            throw new SqlException(Kind.PERMANENT, 0, "the replica macro does not tell this host from " + source.host());
+        }
+        return !own.isEmpty() && name.contains(own) ? name.replace(own, "{replica}") : "{replica}";
+    }
+
+    private boolean isOwn(String macro, String text) {
+        return text.equals(sourceMacros.get(macro));
+    }
+
+    private static Definition change(Definition object, int argument, UnaryOperator<String> change) {
+        return object.withDdl(EngineCall.in(object).with(argument, change));
+    }
+
+    private static String expand(String text, Map<String, String> macros, Definition object) {
+        Map<String, String> all =
+                new HashMap<>(Map.of("database", object.database(), "table", object.name(), "uuid", object.uuid()));
+        all.putAll(macros);
+        return MACRO.matcher(text)
+                .replaceAll(macro -> Matcher.quoteReplacement(all.getOrDefault(macro.group(1), macro.group())));
+    }
+}

@@ -1,0 +1,160 @@
+package io.choperator.chi.sql;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+
+import io.choperator.chi.sql.SqlException.Kind;
+
+/** Finds out what would be lost with a server. */
+final class Handover {
+    /** Engines that keep rows on the server's disk, but not in parts. */
+    private static final Set<String> WITHOUT_PARTS =
+            Set.of("Log", "TinyLog", "StripeLog", "File", "Join", "Set", "EmbeddedRocksDB");
+
+    private final SqlClient client;
+
+    Handover(SqlClient client) {
+        this.client = client;
+    }
+
+    Map<String, Long> rowsOnlyOn(SqlEndpoint server, List<SqlEndpoint> survivors) {
+        Map<TableName, Long> rows = new HashMap<>();
+        client.query(
+                server,
+                Statement.slow("SELECT database, table, sum(rows) AS total FROM system.parts"
+                        + " WHERE active AND database != 'system' GROUP BY database, table"),
+                row -> rows.put(TableName.of(row), row.number("total")));
+        String others = "SELECT database, name AS table, engine, "
+                + Dialect.of(client, server).rowsInSet() + " AS in_set FROM system.tables WHERE "
+                + Catalog.USER_TABLES + " AND engine IN " + Sql.literals(WITHOUT_PARTS);
+        for (Row table : client.query(server, Statement.slow(others))) {
+            TableName name = TableName.of(table);
+            rows.put(name, table.text("engine").equals("Set") ? table.number("in_set") : count(server, name));
+        }
+        Map<TableName, String> paths = Catalog.replicaPaths(client, server);
+        for (SqlEndpoint survivor : survivors) {
+            if (!paths.isEmpty()) {
+                Set<String> kept = Set.copyOf(Catalog.replicaPaths(client, survivor).values());
+                rows.keySet().removeIf(table -> paths.containsKey(table) && kept.contains(paths.get(table)));
+            }
+        }
+        Map<String, Long> only = new TreeMap<>();
+        rows.forEach((table, count) -> {
+            if (count > 0) {
+                only.merge(table.toString(), count, Long::sum);
+            }
+        });
+        return only;
+    }
+
+    /**
+     * Compares parts, not queues, which never empty under load. The leaving server is read first: whatever it has
+     * fetched by then is on a survivor when those are read.
+     */
+    boolean handedOver(SqlEndpoint leaving, List<SqlEndpoint> survivors) {
+        flush(leaving);
+        Map<String, List<Part>> owed = parts(leaving, Catalog.replicaPaths(client, leaving));
+        Set<String> shared = new HashSet<>();
+        for (SqlEndpoint survivor : survivors) {
+            if (owed.isEmpty()) {
+                break;
+            }
+            Map<TableName, String> paths = Catalog.replicaPaths(client, survivor);
+            shared.addAll(paths.values());
+            // Merges before parts, so that one which ends in between shows in both rather than in neither.
+            Map<String, Map<String, List<String>>> merges = merges(survivor, paths);
+            parts(survivor, paths).forEach((path, held) -> {
+                Holdings holdings = new Holdings(held, merges.getOrDefault(path, Map.of()));
+                owed.getOrDefault(path, new ArrayList<>()).removeIf(holdings::cover);
+            });
+            owed.values().removeIf(List::isEmpty);
+        }
+        return owed.keySet().stream().noneMatch(shared::contains);
+    }
+
+    /** Rows in Buffer tables and in the queues of Distributed tables were acknowledged too. */
+    private void flush(SqlEndpoint leaving) {
+        String buffers =
+                "SELECT database, name AS table FROM system.tables WHERE " + Catalog.USER_TABLES + " AND engine = 'Buffer'";
+        for (Row buffer : client.query(leaving, Statement.of(buffers))) {
+            client.execute(leaving, Statement.slow("OPTIMIZE TABLE " + TableName.of(buffer).quoted()));
+        }
+        if (Dialect.of(client, leaving).hasSystemTable("distribution_queue")) {
+            List<Row> unsent = client.query(
+                    leaving, Statement.of("SELECT database, table FROM system.distribution_queue WHERE data_files > 0"));
+            if (!unsent.isEmpty()) {
+                throw new SqlException(
+                        Kind.TRANSIENT, 0, leaving.host() + ": " + TableName.of(unsent.get(0)) + " still has rows to send");
+            }
+        }
+    }
+
+    private long count(SqlEndpoint server, TableName table) {
+        return client.one(server, Statement.slow("SELECT count() AS total FROM " + table.quoted()))
+                .number("total");
+    }
+
+    /** The parts of replicated tables, by the table's path in Keeper. */
+    private Map<String, List<Part>> parts(SqlEndpoint server, Map<TableName, String> paths) {
+        Map<String, List<Part>> parts = new HashMap<>();
+        String sql = "SELECT database, table, name, partition_id, min_block_number, max_block_number"
+                + " FROM system.parts WHERE active AND engine LIKE 'Replicated%'";
+        client.query(server, Statement.slow(sql), row -> {
+            String path = paths.get(TableName.of(row));
+            if (path != null) {
+                parts.computeIfAbsent(path, unused -> new ArrayList<>())
+                        .add(new Part(
+                                row.text("name"),
+                                row.text("partition_id"),
+                                row.number("min_block_number"),
+                                row.number("max_block_number")));
+            }
+        });
+        return parts;
+    }
+
+    /** By the table's path in Keeper, the parts that are queued to be made, each with its sources. */
+    private Map<String, Map<String, List<String>>> merges(SqlEndpoint server, Map<TableName, String> paths) {
+        Map<String, Map<String, List<String>>> merges = new HashMap<>();
+        String sql = "SELECT database, table, new_part_name, arrayStringConcat(parts_to_merge, ' ') AS sources"
+                + " FROM system.replication_queue WHERE type IN ('MERGE_PARTS', 'MUTATE_PART')";
+        client.query(
+                server,
+                Statement.slow(sql),
+                row -> merges.computeIfAbsent(paths.getOrDefault(TableName.of(row), ""), unused -> new HashMap<>())
+                        .put(row.text("new_part_name"), List.of(row.text("sources").split(" "))));
+        return merges;
+    }
+
+    private record Part(String name, String partition, long firstBlock, long lastBlock) {}
+
+    /** What one survivor has of one table. */
+    private static final class Holdings {
+        private final Map<String, List<Part>> byPartition;
+        private final Set<String> names;
+        private final Map<String, List<String>> merges;
+
+        Holdings(List<Part> parts, Map<String, List<String>> merges) {
+            this.byPartition = parts.stream().collect(Collectors.groupingBy(Part::partition));
+            this.names = parts.stream().map(Part::name).collect(Collectors.toSet());
+            this.merges = merges;
+        }
+
+        boolean cover(Part part) {
+            return hasOrCanMake(part.name())
+                    || byPartition.getOrDefault(part.partition(), List.of()).stream()
+                            .anyMatch(own -> own.firstBlock() <= part.firstBlock() && part.lastBlock() <= own.lastBlock());
+        }
+
+        private boolean hasOrCanMake(String name) {
+            List<String> sources = merges.get(name);
+            return names.contains(name) || (sources != null && sources.stream().allMatch(this::hasOrCanMake));
+        }
+    }
+}

@@ -1,0 +1,118 @@
+package io.choperator.chi.sql;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+import io.choperator.chi.sql.SqlException.Kind;
+
+/** Clears what a removed server would leave in Keeper and in object storage. */
+final class Removal {
+    private static final Duration BUDGET = Duration.ofMinutes(1);
+
+    private final SqlClient client;
+
+    Removal(SqlClient client) {
+        this.client = client;
+    }
+
+    void dropExternalState(SqlEndpoint server) {
+        long deadline = System.nanoTime() + BUDGET.toNanos();
+        Dialect dialect = Dialect.of(client, server);
+        SqlException failure = null;
+        for (String drop : drops(server, dialect)) {
+            if (System.nanoTime() - deadline > 0) {
+                throw new SqlException(Kind.TRANSIENT, 0, server.host() + ": more tables are left to drop");
+            }
+            try {
+                client.execute(server, dialect.dropping(drop));
+            } catch (SqlException e) {
+                if (failure == null && !SqlErrors.alreadyGone(e)) {
+                    failure = e;
+                }
+            }
+        }
+        if (failure != null) {
+            throw failure;
+        }
+    }
+
+    /** Dropping a Replicated database is local, whereas dropping one of its tables would reach every replica. */
+    private List<String> drops(SqlEndpoint server, Dialect dialect) {
+        Set<String> policies = dialect.hasSystemTable("storage_policies") ? objectStorePolicies(server) : Set.of();
+        String sql = "SELECT database, name AS table FROM system.tables WHERE " + Catalog.USER_TABLES
+                + " AND database NOT IN (SELECT name FROM system.databases WHERE engine = 'Replicated')"
+                + " AND (engine LIKE 'Replicated%' OR engine = 'KeeperMap'"
+                + (policies.isEmpty() ? "" : " OR storage_policy IN " + Sql.literals(policies)) + ")";
+        List<String> drops = new ArrayList<>();
+        client.query(
+                server,
+                Statement.slow(sql),
+                row -> drops.add("DROP TABLE IF EXISTS " + TableName.of(row).quoted()));
+        Catalog.replicatedDatabases(client, server)
+                .forEach(database -> drops.add("DROP DATABASE IF EXISTS " + Sql.identifier(database)));
+        return drops;
+    }
+
+    /** Objects whose map is on the server's volume are its alone. Those of other disks may be read by other servers. */
+    private Set<String> objectStorePolicies(SqlEndpoint server) {
+        Set<String> own = new HashSet<>();
+        Set<String> shared = new HashSet<>();
+        for (Row disk : client.query(server, Statement.of("SELECT * FROM system.disks"))) {
+            boolean remote = disk.has("is_remote")
+                    ? disk.number("is_remote") == 1
+                    : !disk.text("type").equalsIgnoreCase("local");
+            String map = disk.has("metadata_type") ? disk.text("metadata_type") : disk.text("type");
+            if (remote) {
+                (map.equalsIgnoreCase("local") || map.equals("s3") ? own : shared).add(disk.text("name"));
+            }
+        }
+        Set<String> policies = new HashSet<>();
+        Set<String> spared = new HashSet<>();
+        String sql = "SELECT policy_name, arrayJoin(disks) AS disk FROM system.storage_policies";
+        for (Row row : client.query(server, Statement.of(sql))) {
+            if (own.contains(row.text("disk"))) {
+                policies.add(row.text("policy_name"));
+            } else if (shared.contains(row.text("disk"))) {
+                spared.add(row.text("policy_name"));
+            }
+        }
+        policies.removeAll(spared);
+        return policies;
+    }
+
+    void dropReplica(SqlEndpoint survivor, String replica, String shard) {
+        if (!Dialect.of(client, survivor).canDropReplicas()) {
+            requireGone(survivor, replica);
+            return;
+        }
+        if (!Catalog.replicaPaths(client, survivor).isEmpty()) {
+            client.execute(survivor, Statement.slow("SYSTEM DROP REPLICA " + Sql.literal(replica)));
+        }
+        if (Catalog.replicatedDatabases(client, survivor).isEmpty()) {
+            return;
+        }
+        try {
+            client.execute(survivor, Statement.slow("SYSTEM DROP DATABASE REPLICA " + Sql.literal(shard + "|" + replica)));
+        } catch (SqlException e) {
+            // Without FROM, this code means that the replica's session is still alive.
+            throw e.code() == SqlErrors.BAD_ARGUMENTS ? new SqlException(Kind.TRANSIENT, e.code(), e.getMessage()) : e;
+        }
+    }
+
+    private void requireGone(SqlEndpoint survivor, String replica) {
+        Catalog.replicaPaths(client, survivor).forEach((table, path) -> {
+            String sql = "SELECT countIf(name = " + Sql.literal(replica) + ") AS entries FROM system.zookeeper WHERE path = "
+                    + Sql.literal(path + "/replicas");
+            if (client.one(survivor, Statement.of(sql)).number("entries") > 0) {
+                throw new SqlException(
+                        Kind.PERMANENT,
+                        0,
+                        survivor.host() + ": this ClickHouse has no SYSTEM DROP REPLICA; remove " + path + "/replicas/"
+                                + replica + " of " + table + " from Keeper by hand");
+            }
+        });
+    }
+}
