@@ -34,7 +34,8 @@ final class HostScrape {
             "asynchronous_metrics", "concat('metric_', metric) AS series, toString(value) AS amount",
             "events", "concat('event_', event) AS series, toString(value) AS amount",
             "errors", "concat('metric_SystemErrors_', name) AS series, toString(sum(value)) AS amount",
-            "dictionaries", "'metric_MemoryDictionaryBytesAllocated' AS series, toString(sum(bytes_allocated)) AS amount",
+            "dictionaries",
+                    "'metric_MemoryDictionaryBytesAllocated' AS series, toString(sum(bytes_allocated)) AS amount",
             "processes", "'metric_LongestRunningQuery' AS series, toString(max(elapsed)) AS amount",
             "settings",
                     "'metric_ChangedSettingsHash' AS series,"
@@ -75,16 +76,15 @@ final class HostScrape {
             return;
         }
         for (Fetch fetch : Fetch.values()) {
-            boolean complete =
-                    switch (fetch) {
-                        case METRICS -> values(dialect);
-                        case REPLICAS -> replicas();
-                        case DISKS -> !dialect.hasSystemTable("disks") || disks();
-                        case MUTATIONS -> mutations();
-                        case PARTS -> partTotals();
-                        case TABLE_SIZES -> tableSizes();
-                        case DETACHED_PARTS -> !dialect.hasSystemTable("detached_parts") || detachedParts();
-                    };
+            boolean complete = switch (fetch) {
+                case METRICS -> values(dialect);
+                case REPLICAS -> replicas();
+                case DISKS -> !dialect.hasSystemTable("disks") || disks();
+                case MUTATIONS -> mutations();
+                case PARTS -> partTotals();
+                case TABLE_SIZES -> tableSizes();
+                case DETACHED_PARTS -> !dialect.hasSystemTable("detached_parts") || detachedParts();
+            };
             if (complete) {
                 fetched.add(fetch);
             }
@@ -135,11 +135,12 @@ final class HostScrape {
     }
 
     private boolean disks() {
-        return read("SELECT name, free_space, total_space FROM system.disks WHERE lower(toString(type)) = 'local'", row -> {
-            Labels disk = Labels.of("disk", row.text("name"));
-            gauge("metric_DiskFreeBytes", disk, row.decimal("free_space"));
-            gauge("metric_DiskTotalBytes", disk, row.decimal("total_space"));
-        });
+        return read(
+                "SELECT name, free_space, total_space FROM system.disks WHERE lower(toString(type)) = 'local'", row -> {
+                    Labels disk = Labels.of("disk", row.text("name"));
+                    gauge("metric_DiskFreeBytes", disk, row.decimal("free_space"));
+                    gauge("metric_DiskTotalBytes", disk, row.decimal("total_space"));
+                });
     }
 
     private boolean mutations() {
@@ -167,7 +168,8 @@ final class HostScrape {
                 + " sum(rows) AS parts_rows FROM system.parts GROUP BY database, table, active";
         return read(sql, row -> {
             Labels table = table(row).and("active", row.text("active"));
-            for (String column : List.of("partitions", "parts", "parts_bytes", "parts_bytes_uncompressed", "parts_rows")) {
+            for (String column :
+                    List.of("partitions", "parts", "parts_bytes", "parts_bytes_uncompressed", "parts_rows")) {
                 gauge("table_" + column, table, row.decimal(column));
             }
         });

@@ -1,10 +1,9 @@
 package io.choperator.chi.metrics;
 
 import io.choperator.chi.sql.SqlException;
+import io.choperator.chi.sql.SqlException.Kind;
 import io.choperator.core.metrics.Exposition;
 import java.time.Duration;
-
-import io.choperator.chi.sql.SqlException.Kind;
 
 /**
  * What the hosts of one scrape share.

@@ -11,11 +11,10 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Executors;
-import java.util.concurrent.TimeUnit;
-import java.util.stream.Collectors;
-
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
 
 /** Asks servers for their metrics at each scrape. A dead host or a failed query costs only its own series. */
 public final class ServerExporter {
@@ -30,11 +29,12 @@ public final class ServerExporter {
     public ServerExporter(SqlClient client, OperatorConfig.Metrics config) {
         this.client = client;
         this.config = config;
-        this.threads = new ThreadPoolExecutor(THREADS, THREADS, 5, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), work -> {
-            Thread thread = new Thread(work, "server-metrics");
-            thread.setDaemon(true);
-            return thread;
-        });
+        this.threads =
+                new ThreadPoolExecutor(THREADS, THREADS, 5, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), work -> {
+                    Thread thread = new Thread(work, "server-metrics");
+                    thread.setDaemon(true);
+                    return thread;
+                });
         threads.allowCoreThreadTimeOut(true);
     }
 
@@ -43,9 +43,11 @@ public final class ServerExporter {
         Scrape scrape = Scrape.start(config.collectTimeout(), false);
         List<HostScrape> hosts = new ArrayList<>();
         for (ScrapeTarget target : targets) {
-            Labels labels =
-                    Labels.of(ResourceLabels.of(target.installation(), "chi", config.excludedLabels(), HostScrape.LABELS));
-            target.hosts().forEach(host -> hosts.add(new HostScrape(client, host, labels.and("hostname", host.fqdn()), scrape)));
+            Labels labels = Labels.of(
+                    ResourceLabels.of(target.installation(), "chi", config.excludedLabels(), HostScrape.LABELS));
+            target.hosts()
+                    .forEach(host ->
+                            hosts.add(new HostScrape(client, host, labels.and("hostname", host.fqdn()), scrape)));
         }
         Set<String> last = silent;
         hosts.sort(Comparator.comparing(host -> last.contains(host.hostname())));

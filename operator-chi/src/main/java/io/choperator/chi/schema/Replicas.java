@@ -6,6 +6,7 @@ import io.choperator.chi.sql.SqlClient;
 import io.choperator.chi.sql.SqlEndpoint;
 import io.choperator.chi.sql.SqlErrors;
 import io.choperator.chi.sql.SqlException;
+import io.choperator.chi.sql.SqlException.Kind;
 import io.choperator.chi.sql.Statement;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -15,8 +16,6 @@ import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-
-import io.choperator.chi.sql.SqlException.Kind;
 
 /** Gives the target its own place in Keeper for each replicated table and database of the source. */
 final class Replicas {
@@ -94,7 +93,8 @@ final class Replicas {
         }
         String own = sourceMacros.getOrDefault("replica", "");
         if (own.equals(targetMacros.getOrDefault("replica", own))) {
-            throw new SqlException(Kind.PERMANENT, 0, "the replica macro does not tell this host from " + source.host());
+            throw new SqlException(
+                    Kind.PERMANENT, 0, "the replica macro does not tell this host from " + source.host());
         }
         return !own.isEmpty() && name.contains(own) ? name.replace(own, "{replica}") : "{replica}";
     }

@@ -1,12 +1,14 @@
 package io.choperator.chi.schema;
 
 import io.choperator.chi.spec.SchemaPolicy;
+import io.choperator.chi.spec.SchemaPolicy.FromShards;
 import io.choperator.chi.sql.Dialect;
 import io.choperator.chi.sql.Sql;
 import io.choperator.chi.sql.SqlClient;
 import io.choperator.chi.sql.SqlEndpoint;
 import io.choperator.chi.sql.SqlErrors;
 import io.choperator.chi.sql.SqlException;
+import io.choperator.chi.sql.SqlException.Kind;
 import io.choperator.chi.sql.Statement;
 import io.choperator.chi.sql.TableName;
 import java.time.Duration;
@@ -18,9 +20,6 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-
-import io.choperator.chi.spec.SchemaPolicy.FromShards;
-import io.choperator.chi.sql.SqlException.Kind;
 
 /** Creates on one server the objects that another has and it lacks. */
 public final class SchemaCopy {

@@ -1,5 +1,6 @@
 package io.choperator.chi.sql;
 
+import io.choperator.chi.sql.SqlException.Kind;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -8,8 +9,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
-
-import io.choperator.chi.sql.SqlException.Kind;
 
 /** Finds out what would be lost with a server. */
 final class Handover {
@@ -40,7 +39,8 @@ final class Handover {
         Map<TableName, String> paths = Catalog.replicaPaths(client, server);
         for (SqlEndpoint survivor : survivors) {
             if (!paths.isEmpty()) {
-                Set<String> kept = Set.copyOf(Catalog.replicaPaths(client, survivor).values());
+                Set<String> kept =
+                        Set.copyOf(Catalog.replicaPaths(client, survivor).values());
                 rows.keySet().removeIf(table -> paths.containsKey(table) && kept.contains(paths.get(table)));
             }
         }
@@ -80,17 +80,22 @@ final class Handover {
 
     /** Rows in Buffer tables and in the queues of Distributed tables were acknowledged too. */
     private void flush(SqlEndpoint leaving) {
-        String buffers =
-                "SELECT database, name AS table FROM system.tables WHERE " + Catalog.USER_TABLES + " AND engine = 'Buffer'";
+        String buffers = "SELECT database, name AS table FROM system.tables WHERE " + Catalog.USER_TABLES
+                + " AND engine = 'Buffer'";
         for (Row buffer : client.query(leaving, Statement.of(buffers))) {
-            client.execute(leaving, Statement.slow("OPTIMIZE TABLE " + TableName.of(buffer).quoted()));
+            client.execute(
+                    leaving,
+                    Statement.slow("OPTIMIZE TABLE " + TableName.of(buffer).quoted()));
         }
         if (Dialect.of(client, leaving).hasSystemTable("distribution_queue")) {
             List<Row> unsent = client.query(
-                    leaving, Statement.of("SELECT database, table FROM system.distribution_queue WHERE data_files > 0"));
+                    leaving,
+                    Statement.of("SELECT database, table FROM system.distribution_queue WHERE data_files > 0"));
             if (!unsent.isEmpty()) {
                 throw new SqlException(
-                        Kind.TRANSIENT, 0, leaving.host() + ": " + TableName.of(unsent.get(0)) + " still has rows to send");
+                        Kind.TRANSIENT,
+                        0,
+                        leaving.host() + ": " + TableName.of(unsent.get(0)) + " still has rows to send");
             }
         }
     }
@@ -128,7 +133,9 @@ final class Handover {
                 server,
                 Statement.slow(sql),
                 row -> merges.computeIfAbsent(paths.getOrDefault(TableName.of(row), ""), unused -> new HashMap<>())
-                        .put(row.text("new_part_name"), List.of(row.text("sources").split(" "))));
+                        .put(
+                                row.text("new_part_name"),
+                                List.of(row.text("sources").split(" "))));
         return merges;
     }
 
@@ -149,7 +156,8 @@ final class Handover {
         boolean cover(Part part) {
             return hasOrCanMake(part.name())
                     || byPartition.getOrDefault(part.partition(), List.of()).stream()
-                            .anyMatch(own -> own.firstBlock() <= part.firstBlock() && part.lastBlock() <= own.lastBlock());
+                            .anyMatch(own ->
+                                    own.firstBlock() <= part.firstBlock() && part.lastBlock() <= own.lastBlock());
         }
 
         private boolean hasOrCanMake(String name) {

@@ -1,12 +1,11 @@
 package io.choperator.chi.sql;
 
+import io.choperator.chi.sql.SqlException.Kind;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-
-import io.choperator.chi.sql.SqlException.Kind;
 
 /** Clears what a removed server would leave in Keeper and in object storage. */
 final class Removal {
@@ -95,7 +94,8 @@ final class Removal {
             return;
         }
         try {
-            client.execute(survivor, Statement.slow("SYSTEM DROP DATABASE REPLICA " + Sql.literal(shard + "|" + replica)));
+            client.execute(
+                    survivor, Statement.slow("SYSTEM DROP DATABASE REPLICA " + Sql.literal(shard + "|" + replica)));
         } catch (SqlException e) {
             // Without FROM, this code means that the replica's session is still alive.
             throw e.code() == SqlErrors.BAD_ARGUMENTS ? new SqlException(Kind.TRANSIENT, e.code(), e.getMessage()) : e;
@@ -104,8 +104,8 @@ final class Removal {
 
     private void requireGone(SqlEndpoint survivor, String replica) {
         Catalog.replicaPaths(client, survivor).forEach((table, path) -> {
-            String sql = "SELECT countIf(name = " + Sql.literal(replica) + ") AS entries FROM system.zookeeper WHERE path = "
-                    + Sql.literal(path + "/replicas");
+            String sql = "SELECT countIf(name = " + Sql.literal(replica)
+                    + ") AS entries FROM system.zookeeper WHERE path = " + Sql.literal(path + "/replicas");
             if (client.one(survivor, Statement.of(sql)).number("entries") > 0) {
                 throw new SqlException(
                         Kind.PERMANENT,

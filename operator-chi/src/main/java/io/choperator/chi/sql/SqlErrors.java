@@ -1,12 +1,11 @@
 package io.choperator.chi.sql;
 
+import io.choperator.chi.sql.SqlException.Kind;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-
-import io.choperator.chi.sql.SqlException.Kind;
 
 /** Sorts ClickHouse's errors, and makes their text safe to show. */
 public final class SqlErrors {
@@ -21,19 +20,22 @@ public final class SqlErrors {
             159, 198, 202, 209, 210, 241, 242, 254, 279, 341, 394, 473, 517, 999, 60, 81, 225, 305, 478, 479, 499, 701);
     /** Bad syntax, arguments, types, engines and settings; mismatched metadata; refusals. */
     private static final Set<Integer> PERMANENT = Set.of(
-            1, 36, 42, 43, 44, 46, 47, 48, 50, 56, 57, 62, 80, 82, 115, 119, 122, 164, 253, 336, 342, 344, 359, 387, 493,
-            497, 598, 608, 609);
+            1, 36, 42, 43, 44, 46, 47, 48, 50, 56, 57, 62, 80, 82, 115, 119, 122, 164, 253, 336, 342, 344, 359, 387,
+            493, 497, 598, 608, 609);
 
     private static final Set<Integer> EXISTS = Set.of(57, 82, 387, 493, 609);
     private static final Set<Integer> GONE = Set.of(60, 81);
 
-    static final Pattern START = Pattern.compile("Code: (\\d{1,6})[.,] (?:e\\.displayText\\(\\) = )?(?:[\\w:]*Exception: )?");
+    static final Pattern START =
+            Pattern.compile("Code: (\\d{1,6})[.,] (?:e\\.displayText\\(\\) = )?(?:[\\w:]*Exception: )?");
     private static final Pattern LITERAL = Pattern.compile(Sql.LITERAL, Pattern.DOTALL);
     /** From here on a message repeats the statement, or says nothing more. */
     private static final Pattern ECHO = Pattern.compile(
             "(?is)[\\s.,:(]*(failed at position|in scope|in query|while (processing|executing|parsing)|e\\.what\\(\\)"
                     + "|\\(version |stack trace|\\b(CREATE|ATTACH) (?-i:[A-Z]{4,})|\\R).*");
-    private static final Pattern QUOTED_OR_URL = Pattern.compile("(?<!\\w)'.*'(?!\\w)|(?<!\\w)'.*|\\w+://\\S+|\\S+@\\S+");
+
+    private static final Pattern QUOTED_OR_URL =
+            Pattern.compile("(?<!\\w)'.*'(?!\\w)|(?<!\\w)'.*|\\w+://\\S+|\\S+@\\S+");
     private static final int MAX_LENGTH = 240;
 
     private SqlErrors() {}

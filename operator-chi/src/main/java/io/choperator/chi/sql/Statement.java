@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param timeout null for the configured query timeout
  */
-public record Statement(String sql, Map<String, String> settings, @Nullable Duration timeout) {
+public record Statement(
+        String sql, Map<String, String> settings, @Nullable Duration timeout) {
     /** For statements that wait for Keeper, disks or other servers. */
     private static final Duration CHANGE_TIMEOUT = Duration.ofSeconds(30);
 

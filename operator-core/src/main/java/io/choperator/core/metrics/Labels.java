@@ -1,7 +1,6 @@
 package io.choperator.core.metrics;
 
 import java.util.Map;
-
 import java.util.regex.Pattern;
 
 /** Prometheus labels as they are written between the braces. Make them once and share them between samples. */
