@@ -13,15 +13,21 @@ final class Probe {
     private static final String OLDEST_QUERY = "SELECT max(elapsed) FROM system.processes WHERE http_user_agent != "
             + Sql.literal(SqlClient.USER_AGENT) + " AND interface != 6";
 
-    private static final Statement STATE = Statement.of("SELECT version() AS version, "
-            + macro(LoadedConfig.COMMON_MACRO) + " AS common, "
-            + macro(LoadedConfig.HOST_MACRO) + " AS host, "
-            + setting(LoadedConfig.USERS_SETTING) + " AS users, "
-            + setting(LoadedConfig.SECRETS_SETTING) + " AS secrets, "
-            + "(SELECT count() FROM system.tables WHERE " + Catalog.USER_TABLES + ") AS tables, "
-            + "(" + OLDEST_QUERY + ") AS oldest_query, "
-            + "count() AS replicated, countIf(is_readonly OR is_session_expired) AS read_only, "
-            + "max(absolute_delay) AS delay, max(inserts_in_queue) AS backlog FROM system.replicas");
+    private static final String REPLICAS = "SELECT count(), countIf(is_readonly OR is_session_expired),"
+            + " max(absolute_delay), max(inserts_in_queue) FROM system.replicas";
+
+    /** The settings are read by the outer query, as a subquery runs with a max_result_rows of its own. */
+    private static final Statement STATE =
+            Statement.of("WITH (" + REPLICAS + ") AS replicas SELECT version() AS version, "
+                    + macro(LoadedConfig.COMMON_MACRO) + " AS common, "
+                    + macro(LoadedConfig.HOST_MACRO) + " AS host, "
+                    + setting(LoadedConfig.USERS_SETTING) + " AS users, "
+                    + setting(LoadedConfig.SECRETS_SETTING) + " AS secrets, "
+                    + "(SELECT count() FROM system.tables WHERE " + Catalog.USER_TABLES + ") AS tables, "
+                    + "(" + OLDEST_QUERY + ") AS oldest_query, "
+                    + "replicas.1 AS replicated, replicas.2 AS read_only, replicas.3 AS delay, replicas.4 AS backlog"
+                    + " FROM system.settings");
+
     private static final Statement STATE_UNDER_PROFILE = STATE.with(Map.of("profile", LoadedConfig.PROFILE));
 
     /** An empty log shows 0 for both its end and the pointer, as does a log of one entry that is not pulled yet. */
@@ -80,6 +86,6 @@ final class Probe {
     }
 
     private static String setting(String name) {
-        return "(SELECT max(value) FROM system.settings WHERE changed AND name = " + Sql.literal(name) + ")";
+        return "maxIf(value, changed AND name = " + Sql.literal(name) + ")";
     }
 }
