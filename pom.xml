@@ -27,6 +27,8 @@
   <properties>
     <java.version>17</java.version>
     <kubernetes-client.version>27.0.1</kubernetes-client.version>
+    <!-- The same sources give the same jar. -->
+    <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
     <root.dir>${maven.multiModuleProjectDirectory}</root.dir>
   </properties>
 

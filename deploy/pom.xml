@@ -9,6 +9,14 @@
   <artifactId>deploy</artifactId>
   <name>deploy</name>
 
+  <properties>
+    <image>clickhouse-operator:${project.version}</image>
+    <image.base>eclipse-temurin:17-jre</image.base>
+    <image.arch>amd64</image.arch>
+    <!-- buildTar writes target/clickhouse-operator-image.tar; build pushes to the image's registry. -->
+    <image.goal>buildTar</image.goal>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.choperator</groupId>
@@ -28,6 +36,56 @@
 
   <build>
     <finalName>clickhouse-operator</finalName>
+    <resources>
+      <resource>
+        <directory>${root.dir}</directory>
+        <includes>
+          <include>LICENSE</include>
+        </includes>
+      </resource>
+    </resources>
+    <pluginManagement>
+      <plugins>
+        <plugin>
+          <groupId>com.google.cloud.tools</groupId>
+          <artifactId>jib-maven-plugin</artifactId>
+          <version>3.5.2</version>
+          <configuration>
+            <from>
+              <image>${image.base}</image>
+              <platforms>
+                <platform>
+                  <architecture>${image.arch}</architecture>
+                  <os>linux</os>
+                </platform>
+              </platforms>
+            </from>
+            <to>
+              <image>${image}</image>
+            </to>
+            <container>
+              <mainClass>io.choperator.core.Main</mainClass>
+              <!-- For the commands. The chart starts the operator with its own jvm values. -->
+              <jvmFlags>-XX:+UseSerialGC,-XX:TieredStopAtLevel=1,-Xss512k,-Xms24m,-Xmx320m</jvmFlags>
+              <args>run</args>
+              <user>65532</user>
+              <ports>8888,9999</ports>
+            </container>
+            <outputPaths>
+              <tar>${project.build.directory}/clickhouse-operator-image.tar</tar>
+            </outputPaths>
+          </configuration>
+          <executions>
+            <execution>
+              <phase>package</phase>
+              <goals>
+                <goal>${image.goal}</goal>
+              </goals>
+            </execution>
+          </executions>
+        </plugin>
+      </plugins>
+    </pluginManagement>
     <plugins>
       <plugin>
         <groupId>org.springframework.boot</groupId>
@@ -38,4 +96,35 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>image</id>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>com.google.cloud.tools</groupId>
+            <artifactId>jib-maven-plugin</artifactId>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
+      <id>image-for-k3s</id>
+      <activation>
+        <property>
+          <name>e2e</name>
+          <value>k3s</value>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>com.google.cloud.tools</groupId>
+            <artifactId>jib-maven-plugin</artifactId>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -9,6 +9,12 @@
   <artifactId>tests-e2e</artifactId>
   <name>tests-e2e</name>
 
+  <properties>
+    <!-- How many scenario classes run at once. -->
+    <e2e.parallel>2</e2e.parallel>
+    <maven.install.skip>true</maven.install.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.choperator</groupId>
@@ -22,4 +28,50 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <skipIfEmpty>true</skipIfEmpty>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
+
+  <profiles>
+    <!-- The scenarios need a cluster, so they run only when -De2e names one. -->
+    <profile>
+      <id>e2e</id>
+      <activation>
+        <property>
+          <name>e2e</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <configuration>
+              <argLine>-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Xmx512m</argLine>
+              <systemPropertyVariables>
+                <e2e.root>${root.dir}</e2e.root>
+              </systemPropertyVariables>
+              <properties>
+                <configurationParameters>
+                  junit.jupiter.execution.parallel.enabled = true
+                  junit.jupiter.execution.parallel.mode.default = same_thread
+                  junit.jupiter.execution.parallel.mode.classes.default = concurrent
+                  junit.jupiter.execution.parallel.config.strategy = fixed
+                  junit.jupiter.execution.parallel.config.fixed.parallelism = ${e2e.parallel}
+                  junit.jupiter.execution.parallel.config.fixed.max-pool-size = ${e2e.parallel}
+                </configurationParameters>
+              </properties>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

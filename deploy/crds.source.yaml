@@ -1,0 +1,598 @@
+# The source of crds.yaml. After a change, run deploy/generate.
+#
+# `shapes` holds the schemas that are used in more than one place. Each entry of `resources` becomes a CRD.
+# A rule belongs here only if no manifest that breaks it can work; the operator reports everything else.
+
+shapes:
+  - &text { type: string }
+  - &texts { type: array, items: *text }
+  - &open { type: object, nullable: true, x-kubernetes-preserve-unknown-fields: true }
+  # No type, so that true, "true", "yes" and 1 are all accepted.
+  - &flag
+    x-kubernetes-preserve-unknown-fields: true
+    pattern: "^(?i)(|0|1|true|false|yes|no|on|off|enabled?|disabled?)$"
+  - &number { x-kubernetes-int-or-string: true, pattern: "^-?[0-9]+$" }
+  - &small { <<: *number, minimum: 0, maximum: 65535 }
+  - &port { <<: *number, minimum: 1, maximum: 65535 }
+  - &name { type: string, minLength: 1, maxLength: 15, pattern: "^[a-zA-Z0-9-]+$" }
+  - &fate { type: string, enum: ["", Retain, Delete] }
+
+  - &storage
+    provisioner:
+      type: string
+      enum: ["", StatefulSet, Operator]
+      description: Who creates the claims. The default is StatefulSet.
+    reclaimPolicy:
+      <<: *fate
+      description: Whether claims are deleted with their host or installation. The default is Delete.
+
+  - &references
+    type: object
+    nullable: true
+    description: Entries of spec.templates to use, by name. The level nearest to the host wins.
+    properties:
+      hostTemplate: { <<: *text, description: Ports of each host. }
+      podTemplate: { <<: *text, description: Pod of each host. }
+      dataVolumeClaimTemplate: { <<: *text, description: Claim mounted at the data folder. }
+      logVolumeClaimTemplate: { <<: *text, description: Claim mounted at the log folder. }
+      volumeClaimTemplate: { <<: *text, description: Old name of dataVolumeClaimTemplate. }
+      serviceTemplate: { <<: *text, description: Service of the whole installation. Read only in spec.defaults. }
+      serviceTemplates: { <<: *texts, description: More Services of the whole installation. Read only in spec.defaults. }
+      clusterServiceTemplate: { <<: *text, description: Gives each cluster a Service. }
+      shardServiceTemplate: { <<: *text, description: Gives each shard a Service. }
+      replicaServiceTemplate: { <<: *text, description: Replaces each host's default Service. }
+
+  - &content
+    settings:
+      <<: *open
+      description: >-
+        Server settings. The key a/b is element b inside element a. A value is a scalar, a list of scalars,
+        or valueFrom.secretKeyRef.
+    files:
+      <<: *open
+      description: >-
+        Config files by name. A value is the file's text or valueFrom.secretKeyRef. A prefix such as
+        config.d/, users.d/ or conf.d/ picks the folder.
+  - &inherited
+    <<: *content
+    templates: *references
+
+  - &hostName { <<: *name, description: The host's name. The default is <shard>-<replica>. }
+  - &exposure
+    insecure: { <<: *flag, description: Open the plain TCP and HTTP ports. On by default. }
+    secure: { <<: *flag, description: Open the TLS ports and use TLS between servers. }
+  - &serverHost
+    type: object
+    description: One ClickHouse server.
+    properties:
+      <<: [*inherited, *exposure]
+      name: *hostName
+      tcpPort: { <<: *port, description: Native protocol port. The default is 9000. }
+      tlsPort: { <<: *port, description: Native protocol port with TLS. The default is 9440. }
+      httpPort: { <<: *port, description: HTTP port. The default is 8123. }
+      httpsPort: { <<: *port, description: HTTPS port. The default is 8443. }
+      interserverHTTPPort: { <<: *port, description: Port from which replicas fetch parts. The default is 9009. }
+  - &keeperHost
+    type: object
+    description: One Keeper member.
+    properties:
+      <<: *inherited
+      name: *hostName
+      zkPort: { <<: *port, description: Client port. The default is 2181. }
+      raftPort: { <<: *port, description: Raft port. The default is 9444. }
+
+  - &replica
+    <<: *inherited
+    name: { <<: *name, description: The replica's name. The default is its index. }
+    shardsCount: { <<: *number, description: How many shards this replica spans. }
+
+  - &zookeeper
+    type: object
+    nullable: true
+    description: The Keeper or ZooKeeper ensemble for replication. A cluster's own replaces the installation's.
+    properties:
+      keeper:
+        type: object
+        description: A ClickHouseKeeperInstallation to use in place of nodes. The servers wait for it.
+        required: [name]
+        properties:
+          name: { <<: *text, minLength: 1, description: Its name. }
+          namespace: { <<: *text, description: Its namespace. The default is this resource's. }
+      nodes:
+        type: array
+        description: Addresses of the ensemble.
+        items:
+          type: object
+          properties:
+            host: { <<: *text, description: DNS name or address. }
+            port: { <<: *small, description: Client port. The default is 2181. }
+            secure: { <<: *flag, description: Connect with TLS. }
+            availabilityZone: { <<: *text, description: The node's zone. Servers can prefer their own. }
+      session_timeout_ms: { <<: *number, description: Session timeout in milliseconds. }
+      operation_timeout_ms: { <<: *number, description: Timeout of one operation in milliseconds. }
+      root: { <<: *text, description: Path under which ClickHouse keeps all its nodes. }
+      identity: { <<: *text, description: "Digest credentials, as user:password." }
+      use_compression: { <<: *flag, description: Compress the Keeper protocol. }
+
+  - &pace
+    runtime:
+      type: object
+      description: How many shards a roll may work on at once.
+      properties:
+        reconcileShardsThreadsNumber: { <<: *small, description: At most this many shards. }
+        reconcileShardsMaxConcurrencyPercent:
+          { <<: *number, minimum: 0, maximum: 100, description: At most this percentage of a cluster's shards. }
+    host:
+      type: object
+      description: What happens around the restart or removal of a host.
+      properties:
+        wait:
+          type: object
+          description: What a roll waits for.
+          properties:
+            exclude: { <<: *flag, description: Accepted and ignored. }
+            include: { <<: *flag, description: Accepted and ignored. }
+            queries: { <<: *flag, description: Let running queries finish before a restart. }
+            replicas:
+              type: object
+              description: Waiting for replication.
+              properties:
+                all: { <<: *flag, description: Wait for every replica to catch up. }
+                new: { <<: *flag, description: Wait for new replicas to catch up. }
+                delay: { <<: *number, description: Seconds of lag that still count as caught up. }
+            probes:
+              type: object
+              description: Waiting for probes.
+              properties:
+                startup: { <<: *flag, description: Wait for the startup probe. }
+                readiness: { <<: *flag, description: Wait for the readiness probe. }
+        drop:
+          type: object
+          description: What is dropped from Keeper.
+          properties:
+            replicas:
+              type: object
+              description: When a replica's metadata is dropped.
+              properties:
+                onDelete: { <<: *flag, description: When its host is removed. On by default. }
+                onLostVolume: { <<: *flag, description: When its host has lost its volume. }
+                active: { <<: *flag, description: Even if the replica still looks active. }
+
+  - &fates
+    statefulSet: { <<: *fate, description: For StatefulSets. }
+    pvc: { <<: *fate, description: For claims. }
+    configMap: { <<: *fate, description: For ConfigMaps. }
+    service: { <<: *fate, description: For Services. }
+  - &policies
+    policy: { <<: *text, description: With `wait` a restart always waits for running queries. }
+    configMapPropagationTimeout:
+      { <<: *number, minimum: 0, maximum: 3600, description: Accepted for older manifests. In seconds. }
+    cleanup:
+      type: object
+      description: What happens to objects that are left over.
+      properties:
+        unknownObjects:
+          type: object
+          description: Objects that the spec no longer produces. The default is Delete.
+          properties: *fates
+        reconcileFailedObjects:
+          type: object
+          description: Objects whose write failed. The operator never deletes these.
+          properties: *fates
+  - &macroSection
+    type: object
+    description: One section of spec.configuration.
+    properties:
+      enabled: { <<: *flag, description: Expand macros in its keys and values. }
+  - &reconcile
+    type: object
+    description: How changes are carried out.
+    properties:
+      <<: [*policies, *pace]
+      macros:
+        type: object
+        description: Expansion of the operator's macros, such as {chi} and {shard}.
+        properties:
+          sections:
+            type: object
+            description: Where macros are expanded.
+            properties:
+              { users: *macroSection, profiles: *macroSection, quotas: *macroSection,
+                settings: *macroSection, files: *macroSection }
+
+  - &templateName { <<: *text, description: The name by which the template is referred to. }
+  - &templateMetadata { <<: *open, description: Labels and annotations for the objects made from this template. }
+  - &hostTemplate
+    name: *templateName
+    portDistribution:
+      type: array
+      description: How ports differ from host to host.
+      items:
+        type: object
+        properties:
+          type:
+            type: string
+            enum: ["", Unspecified, ClusterScopeIndex]
+            description: ClusterScopeIndex adds the host's index in its cluster to each port.
+  - &objectTemplates
+    podTemplates:
+      type: array
+      description: Pods for hosts.
+      items:
+        type: object
+        properties:
+          name: *templateName
+          generateName: { <<: *text, description: Pattern for the StatefulSet's name. Macros are expanded. }
+          zone:
+            type: object
+            description: Keeps the pods on nodes that have one of these label values.
+            properties:
+              key: { <<: *text, description: The node label. The default is topology.kubernetes.io/zone. }
+              values: { <<: *texts, description: The values that are allowed. }
+          distribution: { <<: *text, description: Accepted and ignored. Use podDistribution. }
+          podDistribution:
+            type: array
+            description: Shorthands for pod affinity and anti-affinity.
+            items:
+              type: object
+              properties:
+                type:
+                  type: string
+                  description: Which pods attract or repel each other.
+                  enum:
+                    ["", Unspecified, ClickHouseAntiAffinity, ShardAntiAffinity, ReplicaAntiAffinity,
+                     AnotherNamespaceAntiAffinity, AnotherClickHouseInstallationAntiAffinity,
+                     AnotherClusterAntiAffinity, MaxNumberPerNode, NamespaceAffinity, ClickHouseInstallationAffinity,
+                     ClusterAffinity, ShardAffinity, ReplicaAffinity, PreviousTailAffinity, CircularReplication]
+                scope:
+                  type: string
+                  description: Among which pods the rule holds.
+                  enum: ["", Unspecified, Shard, Replica, Cluster, ClickHouseInstallation, Namespace]
+                number: { <<: *small, description: The limit for MaxNumberPerNode. }
+                topologyKey: { <<: *text, description: The node label that defines a place. The default is the hostname. }
+          metadata: *templateMetadata
+          spec: { <<: *open, description: A Kubernetes PodSpec. The operator fills in what it leaves out. }
+    volumeClaimTemplates:
+      type: array
+      description: Volume claims for hosts.
+      items:
+        type: object
+        properties:
+          <<: *storage
+          name: *templateName
+          metadata: *templateMetadata
+          spec: { <<: *open, description: A Kubernetes PersistentVolumeClaimSpec. }
+    serviceTemplates:
+      type: array
+      description: Services for the installation, its clusters, shards or hosts.
+      items:
+        type: object
+        properties:
+          name: *templateName
+          generateName: { <<: *text, description: Pattern for the Service's name. Macros are expanded. }
+          metadata: *templateMetadata
+          spec: { <<: *open, description: A Kubernetes ServiceSpec. The operator adds the selector. }
+
+  - &commonSpec
+    taskID: { <<: *text, description: A name for this change. The status lists it once the change is complete. }
+    suspend: { <<: *flag, description: Leave the installation as it is and apply no change. }
+    namespaceDomainPattern:
+      <<: *text
+      description: DNS suffix of Services, with %s for the namespace. The default is %s.svc.cluster.local.
+    defaults:
+      type: object
+      nullable: true
+      description: What every cluster starts from.
+      properties:
+        replicasUseFQDN: { <<: *flag, description: Hosts address each other by their full DNS names. }
+        distributedDDL:
+          type: object
+          description: The queue of ON CLUSTER statements.
+          properties:
+            profile: { <<: *text, description: The settings profile that they run with. }
+        storageManagement:
+          type: object
+          description: Defaults for every volume claim template.
+          properties: *storage
+        templates: *references
+  - &cluster
+    <<: *inherited
+    name: { <<: *name, description: The cluster's name. It becomes part of its objects' names. }
+    pdbManaged: { <<: *flag, description: Give the cluster a PodDisruptionBudget. On by default. }
+    pdbMaxUnavailable: { <<: *small, description: That budget's maxUnavailable. The default is 1. }
+  - &clusters
+    type: array
+    maxItems: 256 # bounds the cost of the rule
+    x-kubernetes-validations:
+      - rule: self.all(a, !has(a.name) || self.exists_one(b, has(b.name) && b.name == a.name))
+        message: two clusters have the same name
+
+  - &count { type: integer }
+  - &status
+    <<: *open
+    description: What the operator last observed.
+    properties:
+      status: { <<: *text, description: "InProgress, Completed, Aborted or Terminating." }
+      observedGeneration: { type: integer, format: int64, description: The generation that this status is about. }
+      conditions:
+        type: array
+        description: Ready, Progressing and Degraded. They follow live health.
+        x-kubernetes-list-type: map
+        x-kubernetes-list-map-keys: [type]
+        items:
+          type: object
+          required: [type, status]
+          properties:
+            type: { <<: *text, description: The condition's name. }
+            status: { <<: *text, description: "True, False or Unknown." }
+            reason: { <<: *text, description: The cause in one word. }
+            message: { <<: *text, description: The cause with the hosts or objects concerned. }
+            observedGeneration: { type: integer, format: int64, description: The generation it was found for. }
+            lastTransitionTime: { type: string, format: date-time, description: When its status last changed. }
+      warnings: { <<: *texts, description: Parts of the spec that are ignored or look mistaken. }
+      clientPort: { <<: *count, description: The port on which clients reach a Keeper. }
+      chop-version: { <<: *text, description: The operator's version. }
+      chop-commit: { <<: *text, description: The operator's commit. }
+      chop-date: { <<: *text, description: The operator's build date. }
+      chop-ip: { <<: *text, description: The operator's pod address. }
+      clusters: { <<: *count, description: Clusters in the spec. }
+      shards: { <<: *count, description: Shards in the spec. }
+      hosts: { <<: *count, description: Hosts in the spec. }
+      taskID: { <<: *text, description: The current task. }
+      taskIDsStarted: { <<: *texts, description: The latest tasks that began. Newest first. }
+      taskIDsCompleted: { <<: *texts, description: The latest tasks that ended. Newest first. }
+      action: { <<: *text, description: The current step. }
+      actions: { <<: *texts, description: The latest steps. }
+      error: { <<: *text, description: The current error. }
+      errors: { <<: *texts, description: The latest errors. Newest first. }
+      hostsAdded: { <<: *count, description: Hosts that the current change adds. }
+      hostsUpdated: { <<: *count, description: Hosts that the current change updates. }
+      hostsUnchanged: { <<: *count, description: Hosts that the current change leaves alone. }
+      hostsCompleted: { <<: *count, description: Hosts that are done. }
+      hostsDelete: { <<: *count, description: Hosts that are to be removed. }
+      hostsDeleted: { <<: *count, description: Hosts that were removed. }
+      pods: { <<: *texts, description: Pod names in host order. }
+      fqdns: { <<: *texts, description: DNS names in host order. }
+      endpoint: { <<: *text, description: DNS name of the installation's first Service. }
+      endpoints: { <<: *texts, description: DNS names of all the installation's Services. }
+      hostsWithTablesCreated: { <<: *texts, description: Hosts that have been given the schema. }
+      hostsWithReplicaCaughtUp: { <<: *texts, description: Hosts whose replicas have caught up once. }
+      usedTemplates: { type: array, items: *open, description: The ClickHouseInstallationTemplates applied. In order. }
+      normalized: &keptObject { <<: *open, description: Accepted from Altinity's operator. }
+      normalizedCompleted: *keptObject
+      actionPlan: *keptObject
+      replicas: &keptCount { <<: *count, description: Accepted from Altinity's operator. }
+      generation: *keptCount
+      pod-ips: { <<: *texts, description: Accepted from Altinity's operator. }
+
+  - &serverSpec
+    type: object
+    description: The ClickHouse clusters to run.
+    properties:
+      <<: *commonSpec
+      stop: { <<: *flag, description: Stop every server and keep the data. }
+      troubleshoot: { <<: *flag, description: Keep each container alive after its server exits. }
+      restart:
+        type: string
+        enum: ["", RollingUpdate]
+        description: RollingUpdate restarts every host once for each change of the spec.
+      reconcile: *reconcile
+      reconciling: { <<: *reconcile, description: Old name of reconcile. }
+      templating:
+        type: object
+        description: On a ClickHouseInstallationTemplate, which installations it applies to.
+        properties:
+          policy:
+            type: string
+            enum: ["", auto, manual]
+            description: With auto it applies without being named in useTemplates.
+          chiSelector: { <<: *open, description: Labels that an installation must have. }
+      useTemplates:
+        type: array
+        description: ClickHouseInstallationTemplates to merge under this spec, in order.
+        items:
+          type: object
+          properties:
+            name: { <<: *text, description: The template's name. }
+            namespace: { <<: *text, description: Its namespace. The default is this resource's. }
+            useType: { type: string, enum: ["", merge], description: Always merge. }
+      configuration:
+        type: object
+        nullable: true
+        description: The clusters and what their servers are configured with.
+        properties:
+          <<: *content
+          zookeeper: *zookeeper
+          users:
+            <<: *open
+            description: >-
+              Users, with keys such as app/password, app/networks/ip and app/grants/query. A value may be
+              valueFrom.secretKeyRef.
+          profiles: { <<: *open, description: "Settings profiles, with keys such as default/max_threads." }
+          quotas: { <<: *open, description: "Quotas, with keys such as default/interval/duration." }
+          clusters:
+            <<: *clusters
+            description: The clusters. The default is one named `cluster`, with one host.
+            items:
+              type: object
+              properties:
+                <<: [*cluster, *exposure]
+                zookeeper: *zookeeper
+                reconcile: { type: object, description: Overrides spec.reconcile for this cluster., properties: *pace }
+                schemaPolicy:
+                  type: object
+                  description: Which schema objects a new host is given.
+                  properties:
+                    replica:
+                      type: string
+                      enum: ["", None, All]
+                      description: For a new replica of a shard. The default is All.
+                    shard:
+                      type: string
+                      enum: ["", None, All, DistributedTablesOnly]
+                      description: For a new shard. The default is All.
+                secret:
+                  type: object
+                  description: The secret with which servers authenticate distributed queries.
+                  properties:
+                    auto: { <<: *flag, description: Generate one and keep it in a Secret. }
+                    value: { <<: *text, description: The secret itself. }
+                    valueFrom:
+                      type: object
+                      description: Where to read it.
+                      properties:
+                        secretKeyRef:
+                          type: object
+                          description: A key of a Secret in this namespace.
+                          required: [name, key]
+                          properties:
+                            name: { <<: *text, description: The Secret's name. }
+                            key: { <<: *text, description: The key. }
+                            optional: { <<: *flag, description: Whether the Secret may be absent. }
+                layout:
+                  type: object
+                  nullable: true
+                  description: Shards and replicas, as counts, as lists, or both.
+                  properties:
+                    shardsCount: { <<: *number, description: How many shards. 0 means 1. }
+                    replicasCount: { <<: *number, description: How many replicas each shard has. 0 means 1. }
+                    shards:
+                      type: array
+                      description: Shards that differ from the cluster's defaults, by position.
+                      items:
+                        type: object
+                        properties:
+                          <<: *inherited
+                          name: { <<: *name, description: The shard's name. The default is its index. }
+                          definitionType: { <<: *text, description: Accepted and ignored. }
+                          weight: { <<: *number, description: Its share of the inserts into a Distributed table. }
+                          internalReplication:
+                            <<: *flag
+                            description: A Distributed table writes to one replica only. On when the shard has several.
+                          replicasCount: { <<: *number, description: How many replicas this shard has. }
+                          replicas: { type: array, items: *serverHost, description: Its hosts by position. }
+                    replicas:
+                      type: array
+                      description: Replicas that differ from the cluster's defaults, by position.
+                      items:
+                        type: object
+                        properties:
+                          <<: *replica
+                          shards: { type: array, items: *serverHost, description: Its hosts by position. }
+      templates:
+        type: object
+        nullable: true
+        description: Named templates that defaults, clusters, shards, replicas and hosts refer to.
+        properties:
+          <<: *objectTemplates
+          hostTemplates:
+            type: array
+            description: Ports for hosts.
+            items: { type: object, properties: { <<: *hostTemplate, spec: *serverHost } }
+
+  - &keeperSpec
+    type: object
+    description: The Keeper ensemble to run.
+    properties:
+      <<: *commonSpec
+      stop: { <<: *flag, description: Accepted and ignored. }
+      reconciling: { type: object, description: How changes are carried out., properties: *policies }
+      configuration:
+        type: object
+        nullable: true
+        description: The ensemble and what its members are configured with.
+        properties:
+          <<: *content
+          clusters:
+            <<: *clusters
+            description: The ensemble. The default is named `cluster` and has one member.
+            items:
+              type: object
+              properties:
+                <<: *cluster
+                layout:
+                  type: object
+                  nullable: true
+                  description: The members, as a count, as a list, or both.
+                  properties:
+                    replicasCount: { <<: *number, description: How many members. Use an odd number. }
+                    replicas:
+                      type: array
+                      description: Members that differ from the defaults, by position.
+                      items:
+                        type: object
+                        properties:
+                          <<: *replica
+                          shards: { type: array, items: *keeperHost, description: The member's host. }
+      templates:
+        type: object
+        nullable: true
+        description: Named templates that defaults, clusters and members refer to.
+        properties:
+          <<: *objectTemplates
+          hostTemplates:
+            type: array
+            description: Ports for members.
+            items: { type: object, properties: { <<: *hostTemplate, spec: *keeperHost } }
+
+columns:
+  version: { type: string, jsonPath: .status.chop-version, priority: 1 }
+  clusters: { type: integer, jsonPath: .status.clusters }
+  shards: { type: integer, jsonPath: .status.shards, priority: 1 }
+  hosts: { type: integer, jsonPath: .status.hosts }
+  taskID: { type: string, jsonPath: .status.taskID, priority: 1 }
+  status: { type: string, jsonPath: .status.status }
+  hosts-completed: { type: integer, jsonPath: .status.hostsCompleted }
+  hosts-unchanged: { type: integer, jsonPath: .status.hostsUnchanged, priority: 1 }
+  hosts-updated: { type: integer, jsonPath: .status.hostsUpdated, priority: 1 }
+  hosts-added: { type: integer, jsonPath: .status.hostsAdded, priority: 1 }
+  hosts-deleted: { type: integer, jsonPath: .status.hostsDeleted, priority: 1 }
+  hosts-delete: { type: integer, jsonPath: .status.hostsDelete, priority: 1 }
+  endpoint: { type: string, jsonPath: .status.endpoint, priority: 1 }
+  age: { type: date, jsonPath: .metadata.creationTimestamp }
+  suspend: { type: string, jsonPath: .spec.suspend }
+  namespaces: { type: string, jsonPath: .status }
+
+resources:
+  - group: clickhouse.altinity.com
+    kind: ClickHouseInstallation
+    shortName: chi
+    columns: &serverColumns
+      [version, clusters, shards, hosts, taskID, status, hosts-completed, hosts-updated, hosts-added, hosts-deleted,
+       endpoint, age, suspend]
+    schema:
+      description: One or more ClickHouse clusters with their users, settings and storage.
+      required: [spec]
+      properties: { spec: *serverSpec, status: *status }
+
+  - group: clickhouse.altinity.com
+    kind: ClickHouseInstallationTemplate
+    shortName: chit
+    columns: *serverColumns
+    schema:
+      description: Part of a spec that ClickHouseInstallations share.
+      required: [spec]
+      properties:
+        spec: *serverSpec
+        status: { <<: *open, description: Never written. }
+
+  - group: clickhouse.altinity.com
+    kind: ClickHouseOperatorConfiguration
+    shortName: chopconf
+    columns: [namespaces, age]
+    schema:
+      description: Settings for the operator in whose namespace this resource is.
+      x-kubernetes-preserve-unknown-fields: true
+      properties:
+        spec: { <<: *open, description: The keys of the operator's config.yaml. They are merged over that file. }
+
+  - group: clickhouse-keeper.altinity.com
+    kind: ClickHouseKeeperInstallation
+    shortName: chk
+    columns:
+      [version, clusters, shards, hosts, taskID, status, hosts-unchanged, hosts-updated, hosts-added, hosts-completed,
+       hosts-deleted, hosts-delete, endpoint, age, suspend]
+    schema:
+      description: A ClickHouse Keeper ensemble.
+      required: [spec]
+      properties: { spec: *keeperSpec, status: *status }

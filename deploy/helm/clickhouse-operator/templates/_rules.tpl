@@ -1,0 +1,75 @@
+{{/* What the operator may do in each namespace that it serves. */}}
+{{- define "operator.rules.served" -}}
+{{- range $group, $plural := dict "clickhouse.altinity.com" "clickhouseinstallations" "clickhouse-keeper.altinity.com" "clickhousekeeperinstallations" }}
+- apiGroups: [{{ $group }}]
+  resources: [{{ $plural }}]
+  verbs: [get, list, watch, patch, update]
+# An owner reference with blockOwnerDeletion takes update on the owner's finalizers.
+- apiGroups: [{{ $group }}]
+  resources: [{{ $plural }}/status, {{ $plural }}/finalizers]
+  verbs: [update]
+{{- end }}
+- apiGroups: [clickhouse.altinity.com]
+  resources: [clickhouseinstallationtemplates]
+  verbs: [get, list, watch]
+- apiGroups: [""]
+  resources: [configmaps, secrets, services, persistentvolumeclaims]
+  verbs: [get, list, watch, create, update, patch, delete]
+- apiGroups: [apps]
+  resources: [statefulsets]
+  verbs: [get, list, watch, create, update, patch, delete]
+- apiGroups: [policy]
+  resources: [poddisruptionbudgets]
+  verbs: [get, list, watch, create, update, patch, delete]
+# Pods are created only as dry runs, to learn whether a template would be admitted.
+- apiGroups: [""]
+  resources: [pods]
+  verbs: [get, list, watch, create, patch, delete]
+- apiGroups: [""]
+  resources: [events]
+  verbs: [create, patch]
+{{- if .Values.cosi.enabled }}
+- apiGroups: [objectstorage.k8s.io]
+  resources: [bucketclaims, bucketaccesses]
+  verbs: [get, list, watch, create, update, patch, delete]
+{{- if .Values.cosi.repairClaims }}
+- apiGroups: [objectstorage.k8s.io]
+  resources: [bucketclaims/status]
+  verbs: [update, patch]
+{{- end }}
+{{- end }}
+{{- end }}
+
+{{/* What it may do besides, when it serves every namespace. */}}
+{{- define "operator.rules.cluster" }}
+# To tell the deletion of a CRD from the deletion of an installation.
+- apiGroups: [apiextensions.k8s.io]
+  resources: [customresourcedefinitions]
+  resourceNames:
+    - clickhouseinstallations.clickhouse.altinity.com
+    - clickhousekeeperinstallations.clickhouse-keeper.altinity.com
+  verbs: [get]
+- apiGroups: [storage.k8s.io]
+  resources: [storageclasses]
+  verbs: [get]
+{{- end }}
+
+{{/* What it may do in its own namespace. */}}
+{{- define "operator.rules.own" -}}
+- apiGroups: [coordination.k8s.io]
+  resources: [leases]
+  verbs: [get, create, update]
+- apiGroups: [clickhouse.altinity.com]
+  resources: [clickhouseoperatorconfigurations]
+  verbs: [get, list, watch]
+# Its config may name a Secret with its ClickHouse login.
+- apiGroups: [""]
+  resources: [secrets]
+  verbs: [get]
+{{- end }}
+
+{{- define "operator.rules.buckets" -}}
+- apiGroups: [objectstorage.k8s.io]
+  resources: [buckets]
+  verbs: [get, list, watch]
+{{- end }}

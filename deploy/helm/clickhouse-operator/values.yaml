@@ -1,0 +1,58 @@
+image:
+  repository: clickhouse-operator
+  # Empty means the chart's appVersion.
+  tag: ""
+  pullPolicy: IfNotPresent
+  # Names of image pull Secrets.
+  pullSecrets: []
+
+# One replica leads and the others stand by.
+replicas: 1
+
+# Empty means every namespace, under a ClusterRole. With a list, the operator gets only a Role in each.
+watchNamespaces: []
+
+# Keys of the operator's config.yaml.
+config: {}
+
+# Default XML and templates: file names and their text, by folder. The folders are chi/config.d, chi/conf.d,
+# chi/users.d, chi/templates.d, chk/keeper_config.d, chk/conf.d and chk/users.d.
+files: {}
+# The same, from ConfigMaps that exist already: a ConfigMap's name by folder.
+existingConfigMaps: {}
+
+# text or json.
+logFormat: text
+
+# The security context that ClickHouse and Keeper pods get by default: auto, kubernetes, openshift or none.
+podSecurity: auto
+
+jvm:
+  maxHeap: 320m
+  options:
+    - -XX:+UseSerialGC
+    - -XX:TieredStopAtLevel=1
+    - -XX:+ExitOnOutOfMemoryError
+    - -Xss512k
+    - -Xms24m
+
+# Keep the memory limit about 200Mi above jvm.maxHeap.
+resources:
+  requests: { cpu: 100m, memory: 256Mi }
+  limits: { memory: 512Mi }
+
+cosi:
+  # Manage BucketClaims and BucketAccesses.
+  enabled: true
+  # Read Buckets, to notice a claim that is stuck. This takes a ClusterRole, also with watchNamespaces.
+  readBuckets: false
+  # Write the status of BucketClaims, to repair such a claim.
+  repairClaims: false
+
+env: []
+podAnnotations: {}
+podLabels: {}
+nodeSelector: {}
+tolerations: []
+affinity: {}
+priorityClassName: ""
