@@ -1,0 +1,102 @@
+package io.choperator.core.apply;
+
+import io.choperator.core.kube.Json;
+import io.choperator.core.kube.Kube;
+import io.choperator.core.kube.KubeException;
+import io.choperator.core.kube.KubeObject;
+import io.choperator.core.kube.ResourceType;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Makes an installation's writes. No failure here ever leads to a deletion. */
+public final class Applier {
+    private static final Logger LOG = LoggerFactory.getLogger(Applier.class);
+
+    private final Kube kube;
+    private final Owner owner;
+
+    public Applier(Kube kube, Owner owner) {
+        this.kube = kube;
+        this.owner = owner;
+    }
+
+    /** In order, stopping at the first failure. */
+    public void apply(List<Write> writes) {
+        writes.forEach(this::apply);
+    }
+
+    /** Throws {@link Refusal} if the server will never accept the object, else KubeException. */
+    public void apply(Write write) {
+        KubeObject object = write.object();
+        try {
+            switch (write.verb()) {
+                case CREATE -> create(object);
+                case UPDATE -> kube.updateWithRetry(object);
+                case PATCH -> patch(object);
+                case DELETE -> kube.delete(object);
+                case DELETE_KEEPING_POD -> kube.deleteLeavingDependents(object);
+                case TRY -> tryOut(object);
+            }
+        } catch (KubeException e) {
+            if (e.invalid() || e.getMessage().contains("violates PodSecurity")) {
+                throw new Refusal("Rejected", "the API server rejects " + object + ": " + e.getMessage());
+            }
+            throw e;
+        }
+        LOG.info("{}", write);
+    }
+
+    private void patch(KubeObject patch) {
+        try {
+            kube.patch(patch.type(), patch.key(), patch.json());
+        } catch (KubeException e) {
+            // A patch's failed UID precondition comes back as an invalid value.
+            boolean replaced = e.invalid() && e.getMessage().contains("metadata.uid");
+            throw replaced || e.notFound() ? new KubeException(409, "Conflict", patch + " was replaced", e) : e;
+        }
+    }
+
+    private void create(KubeObject object) {
+        try {
+            if (object.is(ResourceType.CLAIM)) {
+                kube.create(object);
+            } else {
+                kube.createWithRetry(object);
+            }
+        } catch (KubeException e) {
+            if (e.conflict()) {
+                kube.getWithRetry(object.type(), object.key()).ifPresent(this::bringIntoView);
+            }
+            throw e;
+        }
+    }
+
+    /** Only labelled objects are watched. With its labels back, the next pass adopts or repairs this one. */
+    private void bringIntoView(KubeObject existing) {
+        owner.mustBeFree(existing);
+        ObjectNode labels = Json.object(owner.kind().labelsOf(owner.resource().key()));
+        if (Meaning.covers(existing.metadata().path("labels"), labels)) {
+            return;
+        }
+        if (existing.is(ResourceType.SECRET) && !owner.owns(existing)) {
+            throw new Refusal("NameTaken", "metadata.name: " + existing + " exists and is not this installation's");
+        }
+        apply(Write.patch(
+                existing,
+                "it lacks the installation's labels",
+                patch -> Metadata.labels(patch).setAll(labels)));
+    }
+
+    /** The object that it is to replace still holds the name and its share of a quota. */
+    private void tryOut(KubeObject object) {
+        try {
+            kube.dryRunCreate(object);
+        } catch (KubeException e) {
+            if (!e.conflict() && !e.getMessage().contains("exceeded quota")) {
+                throw e;
+            }
+        }
+    }
+}

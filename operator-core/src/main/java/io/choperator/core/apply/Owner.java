@@ -1,0 +1,65 @@
+package io.choperator.core.apply;
+
+import io.choperator.core.kube.InstallationKind;
+import io.choperator.core.kube.Json;
+import io.choperator.core.kube.KubeObject;
+import java.util.Optional;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** An installation as the owner of its objects. */
+public record Owner(InstallationKind kind, KubeObject resource) {
+    private static final String REFERENCES = "ownerReferences";
+
+    public boolean owns(KubeObject object) {
+        return !Json.itemWith(object.metadata().path(REFERENCES), "uid", resource.uid())
+                .isMissingNode();
+    }
+
+    /** Makes this the object's controller, in place of an earlier installation of the same name. */
+    public void claim(ObjectNode object) {
+        if (!owns(new KubeObject(object))) {
+            release(object);
+            object.withObjectProperty("metadata")
+                    .withArrayProperty(REFERENCES)
+                    .addObject()
+                    .put("apiVersion", kind.type().apiVersion())
+                    .put("kind", kind.type().kind())
+                    .put("name", resource.name())
+                    .put("uid", resource.uid())
+                    .put("controller", true)
+                    .put("blockOwnerDeletion", true);
+        }
+    }
+
+    public void release(ObjectNode object) {
+        object.withObjectProperty("metadata").withArrayProperty(REFERENCES).removeIf(this::isNamesake);
+    }
+
+    /** Who else the object belongs to, if anyone. */
+    public Optional<String> rival(KubeObject object) {
+        for (JsonNode reference : object.metadata().path(REFERENCES)) {
+            if (reference.path("controller").asBoolean(false) && !isNamesake(reference)) {
+                return Optional.of(Json.text(reference.path("kind")) + " " + Json.text(reference.path("name")));
+            }
+        }
+        String labelled = object.label(kind.label(kind.shortName()));
+        return labelled.isEmpty() || labelled.equals(InstallationKind.labelValue(resource.name()))
+                ? Optional.empty()
+                : Optional.of(kind.type().kind() + " " + labelled);
+    }
+
+    /** Throws if the object is someone else's. */
+    public void mustBeFree(KubeObject object) {
+        rival(object).ifPresent(rival -> {
+            throw new Refusal(
+                    "NameTaken",
+                    "metadata.name: " + object + " belongs to " + rival + "; rename the installation or its cluster");
+        });
+    }
+
+    private boolean isNamesake(JsonNode reference) {
+        return Json.text(reference.path("kind")).equals(kind.type().kind())
+                && Json.text(reference.path("name")).equals(resource.name());
+    }
+}

@@ -1,0 +1,78 @@
+package io.choperator.core.rollout;
+
+import io.choperator.core.apply.Consent;
+import io.choperator.core.apply.Refusal;
+import io.choperator.core.kube.Json;
+import io.choperator.core.kube.KubeObject;
+import io.choperator.core.kube.ResourceType;
+import io.choperator.core.render.DesiredHost;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * Where a server keeps its data.
+ *
+ * @param claim the claim's name; empty if it is no claim
+ * @param description empty if the data goes with the pod
+ */
+public record DataVolume(String claim, String description) {
+    /** As the host runs now, or else as its next pod would. */
+    public static DataVolume inUse(LiveHost host, String path) {
+        return host.pod()
+                .map(pod -> at(pod.spec(), host.desired().container(), path, pod.name()))
+                .orElseGet(() -> of(
+                        host.statefulSet().orElse(host.desired().statefulSet()),
+                        host.desired().container(),
+                        path));
+    }
+
+    public static DataVolume of(KubeObject statefulSet, String container, String path) {
+        return at(statefulSet.spec().at("/template/spec"), container, path, statefulSet.name() + "-0");
+    }
+
+    /** Refuses a spec under which a host would come back without the data that it has now. */
+    public static void mustStayAttached(Installation<?> installation, String path) {
+        Consent consent = new Consent(installation.owner());
+        for (LiveHost host : installation.hosts()) {
+            DesiredHost desired = host.desired();
+            DataVolume has = inUse(host, path);
+            DataVolume wants = of(desired.statefulSet(), desired.container(), path);
+            boolean neverBound = installation
+                    .children()
+                    .find(ResourceType.CLAIM, has.claim)
+                    .filter(claim -> Json.text(claim.spec().path("volumeName")).isEmpty())
+                    .isPresent();
+            if (!has.description.isEmpty()
+                    && !has.equals(wants)
+                    && !neverBound
+                    && !consent.covers(desired.statefulSet())) {
+                throw new Refusal(
+                        "DataVolumeChanged",
+                        "templates.dataVolumeClaimTemplate: host " + host.name() + " would restart without its data on "
+                                + has.description + "; restore the template's name or, "
+                                + Consent.howToGive(consent.shardOf(desired.statefulSet())));
+            }
+        }
+    }
+
+    private static DataVolume at(JsonNode pod, String container, String path, String podName) {
+        for (JsonNode mount : Pods.container(pod, container).path("volumeMounts")) {
+            String mountPath = Json.text(mount.path("mountPath"));
+            if (mountPath.equals(path) || mountPath.equals(path + "/")) {
+                String name = Json.text(mount.path("name"));
+                String subPath = Json.text(mount.path("subPath"));
+                String folder = subPath.isEmpty() ? "" : ", folder " + subPath;
+                JsonNode volume = Json.itemWith(pod.path("volumes"), "name", name);
+                String claim = volume.isMissingNode()
+                        ? name + "-" + podName
+                        : Json.text(volume.at("/persistentVolumeClaim/claimName"));
+                if (!claim.isEmpty()) {
+                    return new DataVolume(claim, "claim " + claim + folder);
+                }
+                if (volume.has("hostPath")) {
+                    return new DataVolume("", "host path " + Json.text(volume.at("/hostPath/path")) + folder);
+                }
+            }
+        }
+        return new DataVolume("", "");
+    }
+}

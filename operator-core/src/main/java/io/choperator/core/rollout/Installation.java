@@ -1,0 +1,75 @@
+package io.choperator.core.rollout;
+
+import io.choperator.core.apply.Children;
+import io.choperator.core.apply.Leftovers;
+import io.choperator.core.apply.Owner;
+import io.choperator.core.apply.Retention;
+import io.choperator.core.apply.Write;
+import io.choperator.core.config.OperatorConfig;
+import io.choperator.core.kube.InstallationKind;
+import io.choperator.core.kube.KubeObject;
+import io.choperator.core.kube.ResourceType;
+import io.choperator.core.render.DesiredHost;
+import io.choperator.core.render.Rendered;
+import io.choperator.core.render.Rendering;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** A resource, its rendering and its live objects, as one pass sees them. */
+public record Installation<R extends Rendered>(
+        Owner owner, R rendered, Children children, List<LiveHost> hosts, OperatorConfig config) {
+
+    /** @param digests one for each host of the rendering */
+    public static <R extends Rendered> Installation<R> observe(
+            Owner owner, R rendered, List<StartupDigest> digests, Children children, OperatorConfig config) {
+        List<DesiredHost> desired = rendered.rendering().hosts();
+        List<LiveHost> hosts = IntStream.range(0, desired.size())
+                .mapToObj(index -> new LiveHost(desired.get(index), digests.get(index), children))
+                .toList();
+        return new Installation<>(owner, rendered, children, hosts, config);
+    }
+
+    public KubeObject resource() {
+        return owner.resource();
+    }
+
+    public InstallationKind kind() {
+        return owner.kind();
+    }
+
+    public Rendering rendering() {
+        return rendered.rendering();
+    }
+
+    public boolean stopped() {
+        return rendering().directives().stopped();
+    }
+
+    /** The StatefulSets of hosts that the spec no longer has. */
+    public List<KubeObject> leaving() {
+        Set<String> wanted = hosts.stream().map(LiveHost::name).collect(Collectors.toSet());
+        return children.all(ResourceType.STATEFUL_SET).stream()
+                .filter(found ->
+                        !wanted.contains(found.name()) && owner.rival(found).isEmpty())
+                .filter(found -> owner.owns(found)
+                        || !found.label(kind().label("replica")).isEmpty())
+                .toList();
+    }
+
+    /** The claims that go with a host that the user removed. */
+    public List<KubeObject> claimsToDelete(KubeObject statefulSet) {
+        Retention retention = new Retention(owner, Optional.of(rendering()));
+        return rendering().directives().keptKinds().contains(ResourceType.CLAIM)
+                ? List.of()
+                : children.claimsOf(statefulSet).stream()
+                        .filter(claim -> !retention.keeps(claim, statefulSet))
+                        .toList();
+    }
+
+    public List<Write> leftovers() {
+        return Leftovers.removal(owner, rendering(), children, !leaving().isEmpty());
+    }
+}

@@ -1,0 +1,154 @@
+package io.choperator.core.rollout;
+
+import io.choperator.core.apply.Children;
+import io.choperator.core.apply.Marks;
+import io.choperator.core.apply.Meaning;
+import io.choperator.core.kube.Json;
+import io.choperator.core.kube.KubeObject;
+import io.choperator.core.render.DesiredHost;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** A host of the spec beside its live objects, and what stands between the two. */
+public final class LiveHost {
+    static final String RESTARTED_AT = "kubectl.kubernetes.io/restartedAt";
+
+    private final DesiredHost desired;
+    private final StartupDigest digest;
+    private final Optional<KubeObject> statefulSet;
+    private final Optional<KubeObject> pod;
+    private final List<String> changedInputs;
+    private final List<String> templateReasons;
+    private final List<String> podReasons;
+
+    public LiveHost(DesiredHost desired, StartupDigest digest, Children children) {
+        this.desired = desired;
+        this.digest = digest;
+        this.statefulSet = children.find(desired.statefulSet());
+        this.pod = children.podOf(desired.statefulSet());
+        Optional<JsonNode> template = statefulSet.map(found -> found.spec().path("template"));
+        List<String> inTemplate = template.map(this::changedIn).orElse(List.of());
+        List<String> inPod = pod.map(found -> changedIn(found.json())).orElse(List.of());
+        this.changedInputs = inPod.isEmpty() ? inTemplate : inPod;
+        this.templateReasons = template.map(found -> reasons(found, inTemplate)).orElse(List.of());
+        this.podReasons = pod.map(found -> reasonsOf(found, inPod)).orElse(List.of());
+    }
+
+    public DesiredHost desired() {
+        return desired;
+    }
+
+    public String name() {
+        return desired.name();
+    }
+
+    public StartupDigest digest() {
+        return digest;
+    }
+
+    public Optional<KubeObject> statefulSet() {
+        return statefulSet;
+    }
+
+    public Optional<KubeObject> pod() {
+        return pod;
+    }
+
+    public boolean podReady() {
+        return pod.filter(Pods::ready).isPresent();
+    }
+
+    /** Another operator made its StatefulSet, and we have not written to it yet. */
+    public boolean awaitsAdoption() {
+        return statefulSet
+                .filter(found -> found.annotation(Marks.GENERATION).isEmpty())
+                .isPresent();
+    }
+
+    public boolean canary() {
+        return statefulSet
+                .filter(found -> !found.annotation(Marks.CANARY).isEmpty())
+                .isPresent();
+    }
+
+    /** A pod made from its StatefulSet now would not be what the spec asks for. */
+    public boolean templateOutdated() {
+        return !templateReasons.isEmpty();
+    }
+
+    public boolean podOutdated() {
+        return !podReasons.isEmpty();
+    }
+
+    /** Why the host must restart; empty if it need not. */
+    public List<String> restartReasons() {
+        return pod.isPresent() ? podReasons : templateReasons;
+    }
+
+    /** The names of the inputs behind those reasons, as in {@link StartupDigest#inputs}. */
+    public List<String> changedInputs() {
+        return changedInputs;
+    }
+
+    /** Deleting its pod now brings one back that is up to date. */
+    public boolean readyForNewPod() {
+        return !templateOutdated()
+                && statefulSet
+                        .filter(found -> !found.terminating()
+                                && found.status().path("observedGeneration").asLong(0) >= found.generation())
+                        .isPresent();
+    }
+
+    private List<String> changedIn(JsonNode podOrTemplate) {
+        StartupDigest running = StartupDigest.parse(annotation(podOrTemplate, Marks.STARTED_WITH))
+                .or(() -> statefulSet.flatMap(found -> StartupDigest.parse(found.annotation(Marks.ADOPTED_WITH))))
+                .or(() -> statefulSet.filter(found -> awaitsAdoption()).map(found -> digest.asFoundIn(found, desired)))
+                .orElseGet(() -> digest.asFoundIn(asTemplate(podOrTemplate), desired));
+        return digest.changedSince(running, desired.startup().needsRestart());
+    }
+
+    /** For a pod of unknown origin, such as one whose StatefulSet was deleted from under it. */
+    private KubeObject asTemplate(JsonNode podOrTemplate) {
+        return desired.statefulSet()
+                .edit(json -> json.withObjectProperty("spec").set("template", podOrTemplate));
+    }
+
+    private List<String> reasons(JsonNode podOrTemplate, List<String> changed) {
+        List<String> reasons =
+                changed.stream().map(StartupDigest::describe).collect(Collectors.toCollection(ArrayList::new));
+        JsonNode env =
+                Pods.container(podOrTemplate.path("spec"), desired.container()).path("env");
+        for (ObjectNode variable : desired.startup().requiredEnv()) {
+            String name = Json.text(variable.path("name"));
+            if (!Meaning.covers(Json.itemWith(env, "name", name), variable)) {
+                reasons.add("variable " + name + " changed");
+            }
+        }
+        return reasons;
+    }
+
+    private List<String> reasonsOf(KubeObject found, List<String> changed) {
+        List<String> reasons = reasons(found.json(), changed);
+        if (!found.annotation(Marks.RESTART_REASON).isEmpty()) {
+            reasons.add(found.annotation(Marks.RESTART_REASON));
+        }
+        if (!restartRequest().isEmpty() && !restartRequest().equals(found.annotation(RESTARTED_AT))) {
+            reasons.add("kubectl rollout restart asked for it");
+        }
+        return reasons;
+    }
+
+    String restartRequest() {
+        return statefulSet
+                .map(found -> annotation(found.spec().path("template"), RESTARTED_AT))
+                .orElse("");
+    }
+
+    static String annotation(JsonNode podOrTemplate, String key) {
+        return Json.text(podOrTemplate.at("/metadata/annotations").path(key));
+    }
+}

@@ -1,0 +1,177 @@
+package io.choperator.core.rollout;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
+/**
+ * Picks the hosts that may restart now: broken ones first, one host alone until a change has proved itself, then the
+ * shards in parallel, each with one replica at a time and only while its peers are healthy.
+ */
+public final class RollPlanner {
+    /**
+     * A host as the planner sees it.
+     *
+     * @param wanted its startup inputs as the spec has them
+     * @param changed which of them it does not run with
+     * @param begun its restart is under way
+     * @param failing it crashes or cannot get its image
+     * @param hold why it must not be taken down whatever its peers do; empty if there is no such reason
+     */
+    public record Host(
+            String name,
+            String cluster,
+            String shard,
+            Health health,
+            boolean outdated,
+            Map<String, String> wanted,
+            List<String> changed,
+            boolean begun,
+            boolean canary,
+            boolean failing,
+            String hold) {
+
+        private Host restarted() {
+            return new Host(name, cluster, shard, Health.HEALTHY, false, wanted, List.of(), false, false, false, "");
+        }
+
+        private List<String> shardKey() {
+            return List.of(cluster, shard);
+        }
+    }
+
+    /**
+     * @param turns the hosts that may restart, each with whether it is the canary
+     * @param waits why each other outdated host may not
+     */
+    public record Decision(Map<String, Boolean> turns, Map<String, String> waits) {}
+
+    /** What the hosts that already run with a change say of it. */
+    private record Evidence(Health best, Optional<String> failing) {}
+
+    private static final Comparator<Host> ORDER = Comparator.comparing((Host host) -> !host.canary())
+            .thenComparing(host -> host.health() != Health.DOWN)
+            .thenComparing(host -> !host.begun())
+            .thenComparing(Host::health);
+
+    private final List<Host> hosts;
+    private final Function<String, Integer> parallelShards;
+    private final Map<List<String>, List<Host>> shards;
+    private final Map<String, Set<String>> busyShards = new HashMap<>();
+    private final Map<Map<String, String>, Evidence> evidence = new HashMap<>();
+    private final Set<String> onTrial = new TreeSet<>();
+    private final Decision decision = new Decision(new LinkedHashMap<>(), new LinkedHashMap<>());
+
+    private RollPlanner(List<Host> hosts, Function<String, Integer> parallelShards) {
+        this.hosts = hosts;
+        this.parallelShards = parallelShards;
+        this.shards = hosts.stream().collect(Collectors.groupingBy(Host::shardKey));
+        for (Host host : hosts) {
+            if (host.health() != Health.HEALTHY) {
+                busy(host).add(host.shard());
+                if (host.canary() && !host.outdated()) {
+                    onTrial.add(host.name());
+                }
+            }
+        }
+    }
+
+    /** @param parallelShards by cluster, how many shards may be disturbed at once */
+    public static Decision plan(List<Host> hosts, Function<String, Integer> parallelShards) {
+        RollPlanner planner = new RollPlanner(hosts, parallelShards);
+        hosts.stream().filter(Host::outdated).sorted(ORDER).forEach(planner::consider);
+        return planner.decision;
+    }
+
+    /** The decisions that follow one another if every restart succeeds. The last has no turn, and says who is left. */
+    public static List<Decision> forecast(List<Host> hosts, Function<String, Integer> parallelShards) {
+        List<Decision> waves = new ArrayList<>();
+        List<Host> state = hosts;
+        while (true) {
+            Decision wave = plan(state, parallelShards);
+            waves.add(wave);
+            if (wave.turns().isEmpty()) {
+                return waves;
+            }
+            state = state.stream()
+                    .map(host -> wave.turns().containsKey(host.name()) ? host.restarted() : host)
+                    .toList();
+        }
+    }
+
+    private void consider(Host host) {
+        boolean down = host.health() == Health.DOWN;
+        Evidence known = evidenceFor(host);
+        boolean proven = known.best().atLeast(down ? Health.UNCONFIRMED : Health.HEALTHY);
+        Optional<String> obstacle = down ? Optional.empty() : obstacleTo(host, known);
+        if (obstacle.isEmpty() && !proven) {
+            obstacle =
+                    onTrial.stream().findFirst().map(canary -> "canary " + canary + " has not proved the change yet");
+        }
+        if (obstacle.isPresent()) {
+            decision.waits().put(host.name(), obstacle.get());
+            return;
+        }
+        decision.turns().put(host.name(), !proven);
+        busy(host).add(host.shard());
+        if (!proven) {
+            onTrial.add(host.name());
+        }
+    }
+
+    private Optional<String> obstacleTo(Host host, Evidence known) {
+        if (!host.hold().isEmpty()) {
+            return Optional.of(host.hold());
+        }
+        if (known.failing().isPresent()) {
+            return Optional.of("host " + known.failing().get() + " fails with the same change");
+        }
+        Health needed = host.health() == Health.IMPAIRED ? Health.IMPAIRED : Health.HEALTHY;
+        for (Host peer : shards.getOrDefault(host.shardKey(), List.of())) {
+            if (decision.turns().containsKey(peer.name())) {
+                return Optional.of("its peer " + peer.name() + " is restarting");
+            }
+            if (!peer.name().equals(host.name()) && !peer.health().atLeast(needed)) {
+                return Optional.of("its peer " + peer.name()
+                        + (peer.health() == Health.DOWN ? " is not ready" : " is not caught up"));
+            }
+        }
+        Set<String> busy = busy(host);
+        return host.begun() || busy.contains(host.shard()) || busy.size() < parallelShards.apply(host.cluster())
+                ? Optional.empty()
+                : Optional.of(busy.size() + " shards are disturbed already");
+    }
+
+    private Evidence evidenceFor(Host host) {
+        Map<String, String> change = new HashMap<>();
+        host.changed().forEach(input -> change.put(input, host.wanted().getOrDefault(input, "")));
+        return evidence.computeIfAbsent(change, key -> {
+            List<Host> witnesses = hosts.stream()
+                    .filter(other -> !other.outdated())
+                    .filter(other -> change.entrySet().stream()
+                            .allMatch(input -> other.wanted()
+                                    .getOrDefault(input.getKey(), "")
+                                    .equals(input.getValue())))
+                    .toList();
+            return new Evidence(
+                    witnesses.stream()
+                            .map(Host::health)
+                            .max(Comparator.naturalOrder())
+                            .orElse(Health.DOWN),
+                    witnesses.stream().filter(Host::failing).map(Host::name).findFirst());
+        });
+    }
+
+    private Set<String> busy(Host host) {
+        return busyShards.computeIfAbsent(host.cluster(), cluster -> new HashSet<>());
+    }
+}
