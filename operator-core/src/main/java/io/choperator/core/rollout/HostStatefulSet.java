@@ -1,8 +1,6 @@
 package io.choperator.core.rollout;
 
 import io.choperator.core.apply.Children;
-import java.util.stream.Stream;
-
 import io.choperator.core.apply.Marks;
 import io.choperator.core.apply.Meaning;
 import io.choperator.core.apply.Metadata;
@@ -15,6 +13,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
