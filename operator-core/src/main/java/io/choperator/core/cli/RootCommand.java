@@ -3,6 +3,8 @@ package io.choperator.core.cli;
 import io.choperator.core.kube.KubeException;
 import io.choperator.core.manifest.InputException;
 import java.io.PrintWriter;
+import java.util.ArrayList;
+import java.util.List;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.IVersionProvider;
@@ -19,6 +21,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
         scope = ScopeType.INHERIT,
         subcommands = {
             RenderCommand.class,
+            StatusCommand.class,
         })
 public final class RootCommand implements IVersionProvider {
     /** Runs a command and returns its exit code. */
@@ -34,11 +37,24 @@ public final class RootCommand implements IVersionProvider {
                 .setExecutionExceptionHandler((error, command, parsed) -> report(error, command));
         commands.setCommandName(System.getProperty("clickhouse-operator.command", commands.getCommandName()));
         try {
-            return commands.execute(args);
+            return commands.execute(commandFirst(args));
         } finally {
             out.flush();
             err.flush();
         }
+    }
+
+    /** kubectl's users put -n, --context and --kubeconfig before the command as often as after it. */
+    private static String[] commandFirst(String... args) {
+        int command = 0;
+        while (command < args.length && args[command].matches("-n.*|--(namespace|context|kubeconfig)(=.*)?")) {
+            command += args[command].matches("-n|--[a-z]+") ? 2 : 1;
+        }
+        List<String> moved = new ArrayList<>(List.of(args));
+        if (command < args.length) {
+            moved.add(0, moved.remove(command));
+        }
+        return moved.toArray(String[]::new);
     }
 
     @Override

@@ -18,7 +18,7 @@ final class Failures {
 
     private Failures() {}
 
-    static KubeException noAnswer(ApiRequest request, Exception cause) {
+    static KubeException noAnswer(ApiRequest request, Throwable cause) {
         return new KubeException(0, "NoAnswer", "Cannot " + request.action() + ": " + cause, cause);
     }
 

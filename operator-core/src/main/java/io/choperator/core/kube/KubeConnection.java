@@ -99,6 +99,11 @@ public final class KubeConnection implements AutoCloseable {
         return new ApiKube(transport.separate(timeout), Caller.PLAIN);
     }
 
+    /** Starts to listen on a loopback port. The API server is first asked when a client connects to it. */
+    public PortForward forward(ObjectKey pod, int port) throws IOException {
+        return PortForward.open(transport, pod, port);
+    }
+
     public Feed feed() {
         return new ApiFeed(transport);
     }

@@ -15,7 +15,10 @@ import okhttp3.ConnectionPool;
 import okhttp3.OkHttpClient;
 import okhttp3.Request;
 import okhttp3.Response;
+import okhttp3.WebSocket;
+import okhttp3.WebSocketListener;
 import okio.BufferedSource;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -91,6 +94,31 @@ final class Transport {
             }
         } catch (IOException e) {
             throw Failures.noAnswer(request, e);
+        }
+    }
+
+    /** Opens a WebSocket of numbered byte streams, as port-forwarding uses. */
+    WebSocket channels(ApiRequest request, WebSocketListener listener) {
+        try {
+            return calls.newWebSocket(
+                    build(request)
+                            .newBuilder()
+                            .header("Sec-WebSocket-Protocol", "v4.channel.k8s.io")
+                            .build(),
+                    listener);
+        } catch (ApiException | RuntimeException e) {
+            throw Failures.noAnswer(request, e);
+        }
+    }
+
+    static KubeException upgradeFailure(ApiRequest request, Throwable cause, @Nullable Response response) {
+        try {
+            return response == null
+                    ? Failures.noAnswer(request, cause)
+                    : Failures.refused(
+                            request, response.code(), status(response.body().bytes()));
+        } catch (IOException e) {
+            return Failures.noAnswer(request, e);
         }
     }
 

@@ -1,0 +1,148 @@
+package io.choperator.core.cli;
+
+import io.choperator.core.inspect.HostFacts;
+import io.choperator.core.inspect.HostReport;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** Draws a status report for a terminal. */
+final class StatusTree {
+    private static final String UNKNOWN = "unknown";
+    private static final List<String> UNITS = List.of("B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB");
+
+    private final List<List<String>> rows = new ArrayList<>();
+    private final boolean withRoles;
+
+    private StatusTree(List<HostReport> hosts) {
+        withRoles = hosts.stream()
+                .flatMap(host -> host.facts().stream())
+                .anyMatch(facts -> !facts.role().isEmpty());
+        rows.add(
+                withRoles
+                        ? List.of("", "HOST", "STATE", "VERSION", "ROLE")
+                        : List.of("", "HOST", "STATE", "VERSION", "LAG", "DISK"));
+        groups(hosts, HostReport::cluster).forEach((cluster, members) -> {
+            rows.add(List.of("cluster " + cluster));
+            Iterator<Map.Entry<String, List<HostReport>>> shards =
+                    groups(members, HostReport::shard).entrySet().iterator();
+            while (shards.hasNext()) {
+                Map.Entry<String, List<HostReport>> shard = shards.next();
+                addShard(shard.getKey(), shard.getValue(), !shards.hasNext());
+            }
+        });
+    }
+
+    static String draw(StatusReport report) {
+        List<HostReport> hosts = report.hosts();
+        List<String> lines = new ArrayList<>();
+        lines.add(report.resource().kind() + " " + report.resource().key() + ": "
+                + (report.status().isEmpty() ? "status unknown" : report.status()) + ", "
+                + (hosts.isEmpty() ? "no hosts" : report.readyHosts() + " of " + hosts.size() + " hosts ready"));
+        if (!hosts.isEmpty()) {
+            lines.add("");
+            lines.addAll(new StatusTree(hosts).table());
+        }
+        List<HostReport> silent =
+                hosts.stream().filter(host -> host.facts().isEmpty()).toList();
+        if (!silent.isEmpty()) {
+            lines.addAll(List.of("", "Could not ask:"));
+            groups(silent, HostReport::unknownBecause)
+                    .forEach((why, members) -> lines.add("  " + names(members, hosts) + ": " + why));
+        }
+        List<StatusReport.Wait> waits = report.waits();
+        lines.addAll(List.of("", waits.isEmpty() ? "The operator is waiting for nothing." : "Waiting:"));
+        waits.forEach(wait -> lines.add("  " + wait.reason() + " (" + wait.source() + ")"
+                + (wait.message().isEmpty() ? "" : ": " + wait.message())));
+        // Messages come from servers and resources, and must not steer the terminal.
+        return lines.stream()
+                .map(line -> line.replaceAll("\\p{Cc}", " ") + "\n")
+                .collect(Collectors.joining());
+    }
+
+    private static String names(List<HostReport> some, List<HostReport> all) {
+        return some.size() > 1 && some.size() == all.size()
+                ? "all hosts"
+                : some.stream().map(HostReport::name).collect(Collectors.joining(", "));
+    }
+
+    private static Map<String, List<HostReport>> groups(List<HostReport> hosts, Function<HostReport, String> by) {
+        return hosts.stream().collect(Collectors.groupingBy(by, LinkedHashMap::new, Collectors.toList()));
+    }
+
+    private void addShard(String name, List<HostReport> replicas, boolean last) {
+        rows.add(List.of(branch(last) + "shard " + name));
+        for (int i = 0; i < replicas.size(); i++) {
+            HostReport host = replicas.get(i);
+            List<String> row = new ArrayList<>(List.of(
+                    (last ? "   " : "│  ") + branch(i == replicas.size() - 1) + "replica " + host.replica(),
+                    host.name(),
+                    host.state(),
+                    cell(host, HostFacts::version)));
+            row.addAll(
+                    withRoles
+                            ? List.of(cell(host, HostFacts::role))
+                            : List.of(cell(host, StatusTree::lag), cell(host, StatusTree::disk)));
+            rows.add(row);
+        }
+    }
+
+    private static String branch(boolean last) {
+        return last ? "└─ " : "├─ ";
+    }
+
+    private static String cell(HostReport host, Function<HostFacts, String> fact) {
+        return host.facts().map(fact).filter(text -> !text.isEmpty()).orElse(UNKNOWN);
+    }
+
+    private static String lag(HostFacts facts) {
+        List<String> parts = new ArrayList<>();
+        facts.lag().ifPresent(lag -> parts.add(lag.toString().substring(2).toLowerCase(Locale.ROOT)));
+        if (facts.readOnlyTables() > 0) {
+            parts.add(facts.readOnlyTables() + " read-only");
+        }
+        return parts.isEmpty() ? "-" : String.join(", ", parts);
+    }
+
+    private static String disk(HostFacts facts) {
+        if (facts.disk().isEmpty()) {
+            return "";
+        }
+        long used = facts.disk().get().usedBytes();
+        long total = facts.disk().get().totalBytes().orElse(0);
+        return total == 0
+                ? size(used) + " of data"
+                : size(used) + " of " + size(total) + " (" + Math.round(100.0 * used / total) + "%)";
+    }
+
+    private static String size(long bytes) {
+        double amount = (double) bytes;
+        int unit = 0;
+        for (; amount >= 1024; unit++) {
+            amount /= 1024;
+        }
+        return String.format(Locale.ROOT, unit == 0 ? "%.0f %s" : "%.1f %s", amount, UNITS.get(unit));
+    }
+
+    private List<String> table() {
+        int[] widths = new int[rows.get(0).size()];
+        for (List<String> row : rows) {
+            for (int i = 0; i < row.size(); i++) {
+                widths[i] = Math.max(widths[i], row.get(i).length());
+            }
+        }
+        return rows.stream()
+                .map(row -> IntStream.range(0, row.size())
+                        .mapToObj(i ->
+                                row.get(i) + " ".repeat(widths[i] - row.get(i).length()))
+                        .collect(Collectors.joining("  "))
+                        .stripTrailing())
+                .toList();
+    }
+}

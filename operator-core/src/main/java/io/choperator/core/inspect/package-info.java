@@ -1,0 +1,5 @@
+/** A look at an installation's hosts from outside the cluster. */
+@NullMarked
+package io.choperator.core.inspect;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,100 @@
+package io.choperator.core.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.choperator.core.inspect.HostFacts;
+import io.choperator.core.inspect.HostReport;
+import io.choperator.core.kube.Json;
+import io.choperator.core.kube.KubeObject;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import org.junit.jupiter.api.Test;
+import tools.jackson.databind.node.ObjectNode;
+
+class StatusReportTest {
+    private static final KubeObject ROLLING = new KubeObject(Json.parse("""
+            {"kind": "Thing", "metadata": {"namespace": "ns", "name": "demo", "generation": 2},
+             "status": {"status": "InProgress", "observedGeneration": 2,
+               "conditions": [
+                 {"type": "Ready", "status": "False", "reason": "HostDown", "message": "c is\\u001b down"},
+                 {"type": "Progressing", "status": "True", "reason": "Rolling", "message": "waiting for c"},
+                 {"type": "Degraded", "status": "True", "reason": "HostDown", "message": "c is\\u001b down"}],
+               "provisioning": [
+                 {"kind": "Database", "name": "done", "state": "Ready"},
+                 {"kind": "Database", "name": "logs", "state": "Failed", "message": "bad engine"}]}}
+            """));
+    private static final List<HostReport> HOSTS = List.of(
+            answering(
+                    "0",
+                    "a",
+                    new HostFacts(
+                            "26.7",
+                            "",
+                            Optional.of(Duration.ofSeconds(75)),
+                            0,
+                            Optional.of(new HostFacts.Disk(1L << 30, OptionalLong.of(4L << 30))))),
+            answering(
+                    "1",
+                    "b",
+                    new HostFacts(
+                            "18.16",
+                            "",
+                            Optional.empty(),
+                            2,
+                            Optional.of(new HostFacts.Disk(1536, OptionalLong.empty())))),
+            new HostReport("main", "1", "0", "c", false, "no pod", Optional.empty(), "it has no pod"));
+
+    private static HostReport answering(String replica, String name, HostFacts facts) {
+        return new HostReport("main", "0", replica, name, true, "ready", Optional.of(facts), "");
+    }
+
+    @Test
+    void drawsHostsThenWhatIsUnknownThenTheWaits() {
+        assertThat(StatusTree.draw(new StatusReport(ROLLING, HOSTS))).isEqualTo("""
+                Thing ns/demo: InProgress, 2 of 3 hosts ready
+
+                                 HOST  STATE   VERSION  LAG          DISK
+                cluster main
+                ├─ shard 0
+                │  ├─ replica 0  a     ready   26.7     1m15s        1.0 GiB of 4.0 GiB (25%)
+                │  └─ replica 1  b     ready   18.16    2 read-only  1.5 KiB of data
+                └─ shard 1
+                   └─ replica 0  c     no pod  unknown  unknown      unknown
+
+                Could not ask:
+                  c: it has no pod
+
+                Waiting:
+                  Rolling (Progressing): waiting for c
+                  HostDown (Degraded): c is  down
+                  Failed (Database logs): bad engine
+                """);
+    }
+
+    @Test
+    void jsonHasTheSameTreeAndLeavesOutWhatIsUnknown() {
+        ObjectNode json = new StatusReport(ROLLING, HOSTS).json();
+        assertThat(json.at("/clusters/0/shards/0/replicas/0/lagSeconds").asInt())
+                .isEqualTo(75);
+        assertThat(json.at("/clusters/0/shards/0/replicas/1").propertyNames())
+                .contains("readOnlyTables")
+                .doesNotContain("lagSeconds", "diskTotalBytes");
+        assertThat(json.at("/clusters/0/shards/1/replicas/0").propertyNames())
+                .contains("unknown")
+                .doesNotContain("version");
+        assertThat(json.path("waiting").size()).isEqualTo(3);
+    }
+
+    @Test
+    void aStatusOfAnOlderSpecIsNotPassedOffAsCurrent() {
+        KubeObject edited = ROLLING.edit(json -> {
+            json.withObject("/metadata").put("generation", 3);
+            json.putObject("status").put("status", "Completed").put("observedGeneration", 2);
+        });
+        assertThat(StatusTree.draw(new StatusReport(edited, List.of())))
+                .contains("status unknown", "NotObserved")
+                .doesNotContain("Completed");
+    }
+}
