@@ -2,6 +2,7 @@ package io.choperator.core.cli;
 
 import io.choperator.core.kube.KubeException;
 import io.choperator.core.manifest.InputException;
+import io.choperator.core.runtime.RunCommand;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,6 +21,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
         versionProvider = RootCommand.class,
         scope = ScopeType.INHERIT,
         subcommands = {
+            RunCommand.class,
             RenderCommand.class,
             StatusCommand.class,
         })

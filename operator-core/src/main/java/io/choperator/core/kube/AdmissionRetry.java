@@ -1,11 +1,13 @@
 package io.choperator.core.kube;
 
 import java.time.Duration;
+import java.util.Map;
 import java.util.Objects;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.slf4j.MDC;
 import org.springframework.retry.backoff.BackOffInterruptedException;
 import org.springframework.retry.backoff.ExponentialBackOffPolicy;
 import org.springframework.retry.support.RetryTemplate;
@@ -31,7 +33,13 @@ final class AdmissionRetry {
     }
 
     static <T> T run(Caller caller, String action, Supplier<T> call) {
-        return new AdmissionRetry(caller, action).execute(call);
+        Map<String, String> outer = Objects.requireNonNullElse(MDC.getCopyOfContextMap(), Map.of());
+        caller.logContext().forEach(MDC::put);
+        try {
+            return new AdmissionRetry(caller, action).execute(call);
+        } finally {
+            MDC.setContextMap(outer);
+        }
     }
 
     static boolean isRejection(Throwable failure) {

@@ -1,6 +1,7 @@
 package io.choperator.core.kube;
 
 import java.time.Duration;
+import java.util.Map;
 
 /** Whoever uses a {@link Kube}: how it waits, and what it learns from the answers. Called from many threads. */
 public interface Caller {
@@ -13,6 +14,11 @@ public interface Caller {
 
     /** The admission rejection is about to be waited out once more. */
     default void retrying(KubeException rejection) {}
+
+    /** What log lines should carry, on whichever thread the call is made. */
+    default Map<String, String> logContext() {
+        return Map.of();
+    }
 
     /** Throws if the caller may no longer change anything. */
     default void beforeWrite() {}
