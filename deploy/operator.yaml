@@ -54,6 +54,7 @@ rules:
   - clickhousekeeperinstallations/finalizers
   verbs:
   - update
+  - patch
 - apiGroups:
   - clickhouse.altinity.com
   resources:
@@ -71,6 +72,7 @@ rules:
   - clickhouseinstallations/finalizers
   verbs:
   - update
+  - patch
 - apiGroups:
   - clickhouse.altinity.com
   resources:

@@ -7,7 +7,7 @@
 # An owner reference with blockOwnerDeletion takes update on the owner's finalizers.
 - apiGroups: [{{ $group }}]
   resources: [{{ $plural }}/status, {{ $plural }}/finalizers]
-  verbs: [update]
+  verbs: [update, patch]
 {{- end }}
 - apiGroups: [clickhouse.altinity.com]
   resources: [clickhouseinstallationtemplates]
