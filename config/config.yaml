@@ -90,6 +90,8 @@ clickhouse:
   metrics:
     timeouts:
       collect: 9
+    # Whether to export the series that servers keep for each CPU core.
+    perCPU: false
 
 keeper:
   configuration:

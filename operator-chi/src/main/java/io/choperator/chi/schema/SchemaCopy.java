@@ -85,6 +85,10 @@ public final class SchemaCopy {
                 .map(Definition::database)
                 .distinct()
                 .forEach(this::syncDatabase);
+        if (pending.stream().allMatch(this::isPlainView)) {
+            // All that they could read is there, so they are broken on the source too. A server loads those unchecked.
+            pending.forEach(view -> attempt(view.id(), () -> execute(attach(view))));
+        }
         return missing(missing).stream()
                 .map(object -> object + ": " + cause(object))
                 .toList();
@@ -98,6 +102,10 @@ public final class SchemaCopy {
 
     private boolean arrivesByItself(Definition object) {
         return !object.isDatabase() && replicatedDatabases.contains(object.database());
+    }
+
+    private boolean isPlainView(Definition object) {
+        return object.engine().endsWith("View") && !innerTables.containsKey(object.id());
     }
 
     private String cause(Definition object) {

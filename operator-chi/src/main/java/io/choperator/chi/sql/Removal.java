@@ -3,8 +3,10 @@ package io.choperator.chi.sql;
 import io.choperator.chi.sql.SqlException.Kind;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /** Clears what a removed server would leave in Keeper and in object storage. */
@@ -46,13 +48,31 @@ final class Removal {
                 + " AND (engine LIKE 'Replicated%' OR engine = 'KeeperMap'"
                 + (policies.isEmpty() ? "" : " OR storage_policy IN " + Sql.literals(policies)) + ")";
         List<String> drops = new ArrayList<>();
-        client.query(
-                server,
-                Statement.slow(sql),
-                row -> drops.add("DROP TABLE IF EXISTS " + TableName.of(row).quoted()));
+        Map<TableName, TableName> views = viewsByInnerTable(server, dialect);
+        for (Row row : client.query(server, Statement.slow(sql))) {
+            TableName table = TableName.of(row);
+            drops.add("DROP TABLE IF EXISTS " + table.quoted());
+            // Left without its inner table, a view would pass for complete if the server is kept after all.
+            TableName view = views.get(table);
+            if (view != null) {
+                drops.add("DROP TABLE IF EXISTS " + view.quoted());
+            }
+        }
         Catalog.replicatedDatabases(client, server)
                 .forEach(database -> drops.add("DROP DATABASE IF EXISTS " + Sql.identifier(database)));
         return drops;
+    }
+
+    private Map<TableName, TableName> viewsByInnerTable(SqlEndpoint server, Dialect dialect) {
+        Map<TableName, TableName> views = new HashMap<>();
+        String sql = "SELECT database, name AS table, " + dialect.tableUuid() + " AS id FROM system.tables WHERE "
+                + Catalog.USER_TABLES + " AND engine = 'MaterializedView'";
+        for (Row row : client.query(server, Statement.slow(sql))) {
+            TableName view = TableName.of(row);
+            views.put(new TableName(view.database(), ".inner." + view.table()), view);
+            views.put(new TableName(view.database(), ".inner_id." + row.text("id")), view);
+        }
+        return views;
     }
 
     /** Objects whose map is on the server's volume are its alone. Those of other disks may be read by other servers. */

@@ -69,11 +69,8 @@ public final class SqlErrors {
             return new SqlException(classify(0, status), 0, server.host() + ": " + what);
         }
         int code = Integer.parseInt(start.group(1));
-        Kind kind = classify(code, status);
-        String text = kind == Kind.LOGIN_REFUSED
-                ? "the login of " + server.credentials().username() + " is refused"
-                : withoutSecrets(answer.substring(start.end()), sql);
-        return new SqlException(kind, code, server.host() + ": " + text + " (code " + code + ")");
+        String text = withoutSecrets(answer.substring(start.end()), sql);
+        return new SqlException(classify(code, status), code, server.host() + ": " + text + " (code " + code + ")");
     }
 
     /** Any literal of a statement may be a credential, and servers repeat them whole, cut short or inside a URL. */

@@ -114,7 +114,9 @@ public final class ConfigResult {
                         settings.seconds(Key.MAX_REPLICA_DELAY),
                         settings.isOn(Key.DROP_REPLICA)),
                 new OperatorConfig.Metrics(
-                        settings.seconds(Key.COLLECT_TIMEOUT), settings.list(Key.METRIC_LABELS_EXCLUDE)),
+                        settings.seconds(Key.COLLECT_TIMEOUT),
+                        settings.list(Key.METRIC_LABELS_EXCLUDE),
+                        settings.isOn(Key.PER_CPU_METRICS)),
                 settings.number(Key.CONCURRENT_RECONCILES),
                 settings.isOn(Key.FOREIGN_SECRETS),
                 settings.isOn(Key.REPAIR_BUCKET_CLAIMS));

@@ -29,6 +29,7 @@ enum Key {
     QUERY_TIMEOUT("clickhouse.access.timeouts.query", ValueType.NUMBER),
     ADDONS("clickhouse.addons.rules", ValueType.ADDONS),
     COLLECT_TIMEOUT("clickhouse.metrics.timeouts.collect", ValueType.NUMBER),
+    PER_CPU_METRICS("clickhouse.metrics.perCPU", ValueType.SWITCH),
     KEEPER_COMMON_PATH("keeper.configuration.file.path.common", ValueType.TEXT),
     KEEPER_HOST_PATH("keeper.configuration.file.path.host", ValueType.TEXT),
     KEEPER_USERS_PATH("keeper.configuration.file.path.user", ValueType.TEXT),

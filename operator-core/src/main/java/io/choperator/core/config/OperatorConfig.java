@@ -96,5 +96,5 @@ public record OperatorConfig(
             Duration maxReplicaDelay,
             boolean dropReplicaOnDelete) {}
 
-    public record Metrics(Duration collectTimeout, List<String> excludedLabels) {}
+    public record Metrics(Duration collectTimeout, List<String> excludedLabels, boolean perCpu) {}
 }

@@ -1,0 +1,87 @@
+groups:
+  - name: clickhouse-operator
+    rules:
+      - alert: ClickHouseOperatorDown
+        expr: absent(clickhouse_operator_leader == 1)
+        for: 5m
+        labels: { severity: critical }
+        annotations:
+          summary: No operator pod holds the lease, so nothing is reconciled or exported.
+      - alert: ClickHouseInstallationDegraded
+        expr: max by (kind, namespace, name) (clickhouse_operator_condition{type="Degraded"}) == 1
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.kind }} {{ $labels.namespace }}/{{ $labels.name }} is degraded. Its conditions say why."
+      - alert: ClickHouseInstallationStuck
+        expr: max by (kind, namespace, name) (clickhouse_operator_condition{type="Progressing"}) == 1
+        for: 2h
+        labels: { severity: warning }
+        annotations:
+          summary: "A change to {{ $labels.namespace }}/{{ $labels.name }} has not finished in two hours."
+
+  - name: clickhouse-server
+    rules:
+      - alert: ClickHouseServerDown
+        expr: min by (namespace, chi, hostname) (chi_clickhouse_metric_fetch_errors) == 1
+        for: 5m
+        labels: { severity: critical }
+        annotations:
+          summary: "{{ $labels.hostname }} answers no query."
+      - alert: ClickHouseMetricsIncomplete
+        expr: |
+          max by (namespace, chi, hostname) (chi_clickhouse_metric_fetch_errors)
+            > min by (namespace, chi, hostname) (chi_clickhouse_metric_fetch_errors)
+        for: 15m
+        labels: { severity: warning }
+        annotations:
+          summary: "Some system tables of {{ $labels.hostname }} cannot be read."
+      - alert: ClickHouseReplicaReadOnly
+        expr: max by (namespace, chi, hostname) (chi_clickhouse_metric_ReadonlyReplica) > 0
+        for: 5m
+        labels: { severity: critical }
+        annotations:
+          summary: "{{ $labels.hostname }} has replicated tables that take no writes."
+      - alert: ClickHouseReplicaBehind
+        expr: max by (namespace, chi, hostname) (chi_clickhouse_metric_ReplicasMaxAbsoluteDelay) > 300
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.hostname }} is more than five minutes behind its replicas."
+      - alert: ClickHouseDiskAlmostFull
+        expr: |
+          min by (namespace, chi, hostname, disk)
+            (chi_clickhouse_metric_DiskFreeBytes / chi_clickhouse_metric_DiskTotalBytes) < 0.1
+        for: 10m
+        labels: { severity: critical }
+        annotations:
+          summary: "Disk {{ $labels.disk }} of {{ $labels.hostname }} is more than 90% full."
+      - alert: ClickHouseTooManyParts
+        expr: max by (namespace, chi, hostname) (chi_clickhouse_metric_MaxPartCountForPartition) > 300
+        for: 15m
+        labels: { severity: warning }
+        annotations:
+          summary: "Merges on {{ $labels.hostname }} do not keep up with inserts."
+      - alert: ClickHouseBrokenParts
+        expr: sum by (namespace, chi, hostname) (chi_clickhouse_metric_DetachedParts{reason=~"broken.*"}) > 0
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.hostname }} has detached parts that it found broken."
+
+  - name: clickhouse-keeper
+    rules:
+      - alert: ClickHouseKeeperMemberDown
+        expr: max by (namespace, chk, hostname) (chk_keeper_up) == 0
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: "Keeper {{ $labels.hostname }} does not serve."
+      - alert: ClickHouseKeeperNoLeader
+        expr: |
+          count by (namespace, chk) (chk_keeper_up)
+            unless count by (namespace, chk) (chk_keeper_is_leader == 1)
+        for: 2m
+        labels: { severity: critical }
+        annotations:
+          summary: "Keeper {{ $labels.namespace }}/{{ $labels.chk }} has no leader, so replicated tables take no writes."

@@ -1,0 +1,111 @@
+package io.choperator.e2e;
+
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import io.choperator.core.kube.Json;
+import io.choperator.e2e.harness.Await;
+import io.choperator.e2e.harness.Cluster;
+import io.choperator.e2e.harness.Operator;
+import java.io.IOException;
+import java.net.URI;
+import java.net.URLEncoder;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
+
+/** A Prometheus on this machine that scrapes the operator through {@code kubectl port-forward}, with the shipped rules. */
+final class Prometheus implements AutoCloseable {
+    private final List<Process> processes = new ArrayList<>();
+    private final HttpClient http = HttpClient.newHttpClient();
+    private final Cluster cluster;
+    private final Path folder;
+    private String address = "";
+
+    Prometheus(Cluster cluster, Path folder) {
+        this.cluster = cluster;
+        this.folder = folder;
+        assumeTrue(!find("prometheus").isEmpty(), "needs prometheus on the PATH");
+    }
+
+    void start() throws IOException {
+        Path forwards = run(
+                "forward",
+                find("kubectl"),
+                "--kubeconfig=" + cluster.kubeconfig(),
+                "--namespace=" + Operator.NAMESPACE,
+                "port-forward",
+                "--address=127.0.0.1",
+                cluster.operator().leader().name(),
+                ":8888",
+                ":9999");
+        Path config = Files.writeString(folder.resolve("prometheus.yaml"), """
+                rule_files: ['%s']
+                scrape_configs:
+                  - { job_name: servers, scrape_interval: 10s, honor_labels: true, static_configs: [{ targets: ['%s'] }] }
+                  - { job_name: operator, scrape_interval: 3s, honor_labels: true, static_configs: [{ targets: ['%s'] }] }
+                """.formatted(
+                        Cluster.ROOT.resolve("deploy/monitoring/alerts.yaml"),
+                        awaitIn(forwards, "from (\\S+) -> 8888"),
+                        awaitIn(forwards, "from (\\S+) -> 9999")));
+        Path log = run(
+                "prometheus",
+                find("prometheus"),
+                "--config.file=" + config,
+                "--storage.tsdb.path=" + folder.resolve("data"),
+                "--web.listen-address=127.0.0.1:0");
+        address = awaitIn(log, "msg=\"Listening on\" address=(\\S+)");
+    }
+
+    /** The values of an instant query. Fails if Prometheus refuses it. */
+    List<Double> values(String query) {
+        URI uri = URI.create(
+                "http://" + address + "/api/v1/query?query=" + URLEncoder.encode(query, StandardCharsets.UTF_8));
+        HttpResponse<String> answer = http.sendAsync(
+                        HttpRequest.newBuilder(uri).build(), HttpResponse.BodyHandlers.ofString())
+                .join();
+        if (answer.statusCode() != 200) {
+            throw new IllegalStateException(query + ": " + answer.body());
+        }
+        return Json.parse(answer.body())
+                .at("/data/result")
+                .valueStream()
+                .map(series -> Double.valueOf(Json.text(series.at("/value/1"))))
+                .toList();
+    }
+
+    @Override
+    public void close() {
+        processes.forEach(process -> process.destroyForcibly().onExit().join());
+    }
+
+    private String find(String program) {
+        return cluster.run("sh", "-c", "command -v " + program).out().strip();
+    }
+
+    private Path run(String name, String... command) throws IOException {
+        Path log = folder.resolve(name + ".log");
+        processes.add(new ProcessBuilder(command)
+                .redirectErrorStream(true)
+                .redirectOutput(log.toFile())
+                .start());
+        return log;
+    }
+
+    private static String awaitIn(Path log, String pattern) throws IOException {
+        Pattern wanted = Pattern.compile(pattern);
+        Await.until(
+                log + " has " + pattern,
+                () -> wanted.matcher(Files.readString(log)).find());
+        return wanted.matcher(Files.readString(log))
+                .results()
+                .findFirst()
+                .orElseThrow()
+                .group(1);
+    }
+}
