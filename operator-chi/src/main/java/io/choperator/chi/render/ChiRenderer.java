@@ -1,0 +1,111 @@
+package io.choperator.chi.render;
+
+import io.choperator.chi.ChiKinds;
+import io.choperator.chi.spec.TemplatedSource;
+import io.choperator.core.kube.InstallationKind;
+import io.choperator.core.kube.KubeObject;
+import io.choperator.core.render.ConfigMaps;
+import io.choperator.core.render.Context;
+import io.choperator.core.render.DesiredHost;
+import io.choperator.core.render.Flavor;
+import io.choperator.core.render.RenderInputs;
+import io.choperator.core.render.Renderer;
+import io.choperator.core.render.Variables;
+import io.choperator.core.render.XmlSettings;
+import io.choperator.core.spec.PortRole;
+import io.choperator.core.spec.PortRole.When;
+import io.choperator.core.spec.Problems;
+import io.choperator.core.spec.Settings;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Renders a ClickHouseInstallation. */
+public final class ChiRenderer implements Renderer<ChiRendering> {
+    static final Flavor FLAVOR = new Flavor(
+            ChiKinds.INSTALLATION,
+            List.of(
+                    new PortRole("tcp", "tcpPort", "tcp_port", 9000, When.INSECURE),
+                    new PortRole("secureclient", "tlsPort", "tcp_port_secure", 9440, When.SECURE),
+                    new PortRole("http", "httpPort", "http_port", 8123, When.INSECURE),
+                    new PortRole("https", "httpsPort", "https_port", 8443, When.SECURE),
+                    new PortRole("interserver", "interserverHTTPPort", "interserver_http_port", 9009, When.ALWAYS)),
+            "clickhouse",
+            "clickhouse/clickhouse-server:latest",
+            "/etc/clickhouse-server",
+            "config.d",
+            "/var/lib/clickhouse",
+            "/var/log/clickhouse-server",
+            "clickhouse",
+            List.of("http", "tcp"),
+            /* anyContainerName= */ true,
+            /* logSidecar= */ true,
+            /* peersNeedUnready= */ false,
+            Map.of("CLICKHOUSE_SKIP_USER_SETUP", "1"));
+
+    @Override
+    public InstallationKind kind() {
+        return ChiKinds.INSTALLATION;
+    }
+
+    @Override
+    public ChiRendering render(KubeObject resource, RenderInputs inputs) {
+        Problems problems = new Problems(inputs.offline());
+        TemplatedSource templated = TemplatedSource.read(resource, inputs, problems);
+        Context context = Context.of(FLAVOR, templated.source(), inputs, problems);
+        Sections own = Sections.of(context);
+        Sections addons = Sections.ofAddons(context);
+        Settings files = own.files().overriddenBy(addons.files());
+        Secrets secrets = new Secrets(context, own);
+        ConfigMaps configMaps = new ConfigMaps(context, inputs.config().serverFiles());
+        Variables variables = new Variables();
+
+        Users users = new Users(context, own, addons.users(), secrets, variables);
+        String allUsers = users.document(List.of());
+        KubeObject usersConfig = configMaps.users(
+                Map.of(
+                        "users", allUsers,
+                        "profiles",
+                                literalSection("profiles", own.profiles().overriddenBy(addons.profiles()), problems),
+                        "quotas", literalSection("quotas", own.quotas().overriddenBy(addons.quotas()), problems),
+                        "include", secrets.includeDocument()),
+                files);
+
+        Map<String, String> common =
+                secrets.settingsDocuments(own.settings().overriddenBy(addons.settings()), variables);
+        RemoteServers remoteServers = new RemoteServers(context, secrets, variables);
+        String allServers = remoteServers.document(Set.of());
+        common.put("remote_servers", allServers);
+        common.put("include", secrets.includeDocument());
+        KubeObject commonConfig = configMaps.common(common, files);
+
+        Coordination coordination = new Coordination(context);
+        ServerHosts builder = new ServerHosts(context, own, addons, secrets, variables, configMaps, coordination);
+        List<DesiredHost> hosts =
+                context.installation().hosts().stream().map(builder::render).toList();
+
+        List<KubeObject> config = new ArrayList<>(secrets.objects());
+        config.add(commonConfig);
+        config.add(usersConfig);
+        return new ChiRendering(
+                context.finish(config, hosts),
+                leftOut -> leftOut.isEmpty()
+                        ? commonConfig
+                        : ConfigMaps.withPart(
+                                commonConfig, "remote_servers", allServers, remoteServers.document(leftOut)),
+                addresses -> ConfigMaps.withPart(usersConfig, "users", allUsers, users.document(addresses)),
+                secrets.revision(),
+                users.operatorLogin(),
+                ClusterPolicies.of(context),
+                coordination.keepers(),
+                templated.usedTemplates());
+    }
+
+    private static String literalSection(String section, Settings settings, Problems problems) {
+        XmlSettings.checkKeys(settings, problems);
+        XmlSettings xml = new XmlSettings();
+        settings.entries().forEach(xml::putLiteral);
+        return xml.document(section);
+    }
+}

@@ -1,0 +1,116 @@
+package io.choperator.chi.render;
+
+import io.choperator.core.kube.Json;
+import io.choperator.core.render.ConfigMaps;
+import io.choperator.core.render.Context;
+import io.choperator.core.render.DesiredHost;
+import io.choperator.core.render.HostParts;
+import io.choperator.core.render.Hosts;
+import io.choperator.core.render.Probes;
+import io.choperator.core.render.Scope;
+import io.choperator.core.render.StartupValues;
+import io.choperator.core.render.Variables;
+import io.choperator.core.render.Xml;
+import io.choperator.core.render.XmlSettings;
+import io.choperator.core.spec.Folder;
+import io.choperator.core.spec.HostSpec;
+import io.choperator.core.spec.PortRole;
+import io.choperator.core.spec.Settings;
+import java.util.Map;
+import java.util.Optional;
+import tools.jackson.databind.node.ObjectNode;
+
+/** What a ClickHouse host has of its own: macros, ports, its ensemble, and the settings and files of its levels. */
+final class ServerHosts {
+    private final Context context;
+    private final Settings addonFiles;
+    private final Secrets secrets;
+    private final Variables sharedVariables;
+    private final ConfigMaps configMaps;
+    private final Coordination coordination;
+    private final StartupValues sharedValues;
+    private final Hosts hosts;
+
+    ServerHosts(
+            Context context,
+            Sections own,
+            Sections addons,
+            Secrets secrets,
+            Variables sharedVariables,
+            ConfigMaps configMaps,
+            Coordination coordination) {
+        this.context = context;
+        this.addonFiles = addons.files().where(key -> Folder.of(key) == Folder.HOST);
+        this.secrets = secrets;
+        this.sharedVariables = sharedVariables;
+        this.configMaps = configMaps;
+        this.coordination = coordination;
+        this.sharedValues = new StartupValues(secrets::digest)
+                .add("settings", own.settings())
+                .add("profiles", own.profiles())
+                .add("quotas", own.quotas())
+                .add("files", own.files().where(key -> Folder.of(key) != Folder.HOST))
+                .add("files", context.installation().secretFiles());
+        this.hosts = new Hosts(context);
+    }
+
+    DesiredHost render(HostSpec host) {
+        Scope scope = context.names().scope(host);
+        Settings settings = context.expand("settings", host.settings(), scope);
+        Settings files = context.expand("files", host.files(), scope);
+        Coordination.Ensemble ensemble = coordination.of(host);
+        Variables variables = sharedVariables.copy();
+
+        Map<String, String> generated = secrets.settingsDocuments(settings, variables);
+        generated.put("macros", macros(host));
+        generated.put("hostname-ports", ports(host));
+        generated.put("zookeeper", ensemble.document());
+        HostParts parts = new HostParts(
+                configMaps.host(host, scope, generated, files.overriddenBy(addonFiles)),
+                variables,
+                Optional.of(secrets.file()),
+                probes(host),
+                sharedValues
+                        .copy()
+                        .add("settings", settings)
+                        .add("files", files)
+                        .add("zookeeper", ensemble.declared()));
+        return hosts.render(host, scope, parts);
+    }
+
+    /** These end up in the Keeper paths of replicated tables, so they must never change for a host. */
+    private String macros(HostSpec host) {
+        return new Xml("yandex")
+                .open("macros")
+                .text("installation", context.installation().name())
+                .text("all-sharded-shard", host.position().inInstallation())
+                .text("cluster", host.cluster())
+                .text("shard", host.shard())
+                .text("replica", context.names().service(host))
+                .finish();
+    }
+
+    private String ports(HostSpec host) {
+        Xml xml =
+                new Xml("yandex").text("interserver_http_host", context.names().address(host));
+        for (PortRole role : context.flavor().ports()) {
+            int port = host.port(role.name());
+            if (port == 0) {
+                xml.line(Xml.element(role.setting(), XmlSettings.REMOVE, ""));
+            } else if (port != role.standard()) {
+                xml.text(role.setting(), port);
+            }
+        }
+        return xml.finish();
+    }
+
+    private static Probes probes(HostSpec host) {
+        boolean plain = host.port("http") > 0;
+        ObjectNode ping = Json.object();
+        ping.putObject("httpGet")
+                .put("path", "/ping")
+                .put("port", plain ? "http" : "https")
+                .put("scheme", plain ? "HTTP" : "HTTPS");
+        return new Probes(ping, ping);
+    }
+}

@@ -1,0 +1,248 @@
+package io.choperator.chi.render;
+
+import io.choperator.chi.sql.Credentials;
+import io.choperator.core.config.OperatorConfig;
+import io.choperator.core.render.Context;
+import io.choperator.core.render.Digests;
+import io.choperator.core.render.Syntax;
+import io.choperator.core.render.Variables;
+import io.choperator.core.render.Xml;
+import io.choperator.core.render.XmlSettings;
+import io.choperator.core.spec.SecretRef;
+import io.choperator.core.spec.Setting;
+import io.choperator.core.spec.Settings;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
+
+/** The generated users file: the spec's users with their defaults, {@code default}, and the operator's own. */
+final class Users {
+    private static final String DEFAULT = "default";
+    private static final String OPERATOR_PLACEHOLDER = "{clickhouseOperatorUser}";
+    private static final String OPERATOR_PROFILE = "clickhouse_operator";
+    private static final String WELL_KNOWN_HASH = Digests.sha256("clickhouse_operator_password");
+    private static final String PATH = "spec.configuration.users";
+    private static final String ADDRESSES = "networks/ip";
+    private static final List<String> ANYWHERE = List.of("::/0", "0.0.0.0/0");
+    private static final Pattern OTHER_LOGIN = Pattern.compile(
+            "(no_password|ldap|kerberos|ssl_certificates|ssh_keys|http_authentication|jwt|auth_methods|password_\\w+)(/.*)?");
+
+    private final Context context;
+    private final Settings files;
+    private final Secrets secrets;
+    private final Variables variables;
+    private final XmlSettings xml = new XmlSettings();
+    private final List<String> defaultAddresses = new ArrayList<>();
+    private final Credentials operatorLogin;
+
+    Users(Context context, Sections own, Settings addons, Secrets secrets, Variables variables) {
+        this.context = context;
+        this.files = own.files();
+        this.secrets = secrets;
+        this.variables = variables;
+        String operator = context.config().access().username();
+        SortedMap<String, SortedMap<String, Setting>> users = byUser(own.users(), operator);
+        users.putIfAbsent(DEFAULT, new TreeMap<>());
+        SortedMap<String, SortedMap<String, Setting>> additions = byUser(addons, operator);
+        Map<String, Setting> rights = Objects.requireNonNullElse(additions.remove(operator), Map.of());
+        additions.forEach((user, keys) ->
+                users.computeIfAbsent(user, unused -> new TreeMap<>()).putAll(keys));
+
+        operatorLogin =
+                addOperator(operator, Objects.requireNonNullElse(users.remove(operator), new TreeMap<>()), rights);
+        users.forEach((user, keys) -> addOrdinary(user, keys, Password.takeFrom(keys, context, secrets.reader())));
+    }
+
+    Credentials operatorLogin() {
+        return operatorLogin;
+    }
+
+    /** The file, with {@code default} also allowed from these addresses, which distributed queries come from. */
+    String document(List<String> podAddresses) {
+        XmlSettings users = xml.copy();
+        if (!defaultAddresses.isEmpty()) {
+            Set<String> all = new LinkedHashSet<>(defaultAddresses);
+            all.addAll(new TreeSet<>(podAddresses));
+            users.putText(DEFAULT + "/" + ADDRESSES, all);
+        }
+        return users.document("users");
+    }
+
+    /** Each user's keys without its name. The key of a value for the whole user is empty. */
+    private SortedMap<String, SortedMap<String, Setting>> byUser(Settings flat, String operator) {
+        Settings named = flat.map(key -> key.replace(OPERATOR_PLACEHOLDER, operator), value -> value);
+        XmlSettings.checkKeys(named, context.problems());
+        context.problems().throwIfInvalid();
+        SortedMap<String, SortedMap<String, Setting>> users = new TreeMap<>();
+        named.entries().forEach((key, setting) -> {
+            String[] parts = key.split("/", 2);
+            users.computeIfAbsent(parts[0], unused -> new TreeMap<>()).put(parts.length > 1 ? parts[1] : "", setting);
+        });
+        return users;
+    }
+
+    private Credentials addOperator(String name, SortedMap<String, Setting> keys, Map<String, Setting> rights) {
+        Optional<Password> declared = Password.takeFrom(keys, context, secrets.reader());
+        if (declared.isPresent() && declared.get().hashed().value().equalsIgnoreCase(WELL_KNOWN_HASH)) {
+            context.problems().warn(declared.get().path(), "is ignored: that password is publicly known");
+            declared = Optional.empty();
+        }
+        String configured = context.config().access().password();
+        boolean usable = declared.isPresent()
+                ? declared.get().isPlain() && !declared.get().value().isEmpty()
+                : !hasOtherLogin(name, keys);
+        if (!usable || keys.containsKey("") || keys.containsKey("networks")) {
+            // The spec's user stays as written, and the operator gets one that it can log in as.
+            addRights(keys, rights);
+            addOrdinary(name, keys, declared);
+            return addOperator(name + "_managed", new TreeMap<>(), rights);
+        }
+        Password password = declared.orElseGet(
+                () -> Password.plain(configured.isEmpty() ? secrets.operatorPassword() : configured, PATH));
+        boolean confidential = password.secret() != null || (declared.isEmpty() && !configured.isEmpty());
+        putHash(name, password.hashed(), confidential);
+        addRights(keys, rights);
+        keys.putIfAbsent("profile", Setting.of(PATH, OPERATOR_PROFILE));
+        keys.remove(ADDRESSES);
+        xml.putText(name + "/" + ADDRESSES, ANYWHERE);
+        putKeys(name, keys);
+        return new Credentials(name, password.value());
+    }
+
+    /** A server refuses a user that has both grants and the older switches for rights. */
+    private static void addRights(SortedMap<String, Setting> keys, Map<String, Setting> rights) {
+        if (keys.keySet().stream().noneMatch(key -> key.startsWith("grants"))) {
+            keys.putAll(rights);
+        }
+    }
+
+    private void addOrdinary(String name, SortedMap<String, Setting> keys, Optional<Password> password) {
+        Setting whole = keys.get("");
+        if (whole != null) {
+            put(name, whole);
+            return;
+        }
+        OperatorConfig.UserDefaults defaults = context.config().userDefaults();
+        if (password.isPresent()) {
+            putPassword(name, password.get());
+        } else if (hasOtherLogin(name, keys)) {
+            if (keys.keySet().stream().anyMatch(key -> OTHER_LOGIN.matcher(key).matches())) {
+                cancelImagePassword(name);
+            }
+        } else if (!name.equals(DEFAULT)) {
+            String path = PATH + "." + name + "/password";
+            context.problems().warn(path, "is missing or empty, so the user gets the operator's default password");
+            putPassword(name, Password.plain(defaults.password(), path));
+        }
+        putDefault(keys, "profile", defaults.profile());
+        putDefault(keys, "quota", defaults.quota());
+        putDefault(keys, "networks/host_regexp", context.names().scope().expand(defaults.hostRegexpTemplate()));
+
+        Setting own = keys.get(ADDRESSES);
+        if (own == null || (own.secret() == null && !own.removal())) {
+            Set<String> addresses = new LinkedHashSet<>(defaults.networks());
+            if (own != null) {
+                own.values().forEach(address -> addresses.add(Xml.checked(address, own.path())));
+            }
+            addresses.remove("");
+            keys.remove(ADDRESSES);
+            xml.putText(name + "/" + ADDRESSES, addresses);
+            if (name.equals(DEFAULT)) {
+                defaultAddresses.addAll(addresses);
+            }
+        }
+        putKeys(name, keys);
+    }
+
+    /** Whether the user logs in some other way, or has its password in one of the user's own files. */
+    private boolean hasOtherLogin(String name, SortedMap<String, Setting> keys) {
+        if (keys.entrySet().stream()
+                .anyMatch(key -> !key.getValue().removal()
+                        && OTHER_LOGIN.matcher(key.getKey()).matches())) {
+            return true;
+        }
+        for (Setting file : files.entries().values()) {
+            String text = file.text();
+            int start = text.indexOf("<" + name + ">", Math.max(0, text.indexOf("<users")));
+            int end = text.indexOf("</" + name + ">", Math.max(0, start));
+            if (text.contains("<users") && start >= 0 && end > start) {
+                String user = text.substring(start, end);
+                if (user.contains("<password") || user.contains("<no_password")) {
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
+
+    private void putPassword(String name, Password password) {
+        SecretRef ref = password.secret();
+        if (ref != null && password.viaVariable()) {
+            String key = name + "/" + password.element();
+            String variable = variables.nameOf(Variables.nameFor("users", key), ref);
+            // It stays unhashed, as the MySQL and PostgreSQL protocols need it.
+            String include = secrets.substitute(key, password.value(), password.path());
+            secrets.keepIfNamed(variable, ref, variables);
+            boolean inPods = context.inputs().secretDelivery().environment().contains(variable)
+                    && !Syntax.hasMarkup(password.value());
+            if (secrets.included() || inPods) {
+                if (!secrets.included()) {
+                    variables.add(variable, ref, true);
+                }
+                if (!password.isPlain()) {
+                    cancelImagePassword(name);
+                }
+                xml.putEmpty(key, secrets.included() ? include : Variables.attribute(variable));
+                return;
+            }
+        }
+        putHash(name, password.hashed(), ref != null && !password.viaVariable());
+    }
+
+    private void putHash(String name, Password hash, boolean confidential) {
+        String key = name + "/" + hash.element();
+        cancelImagePassword(name);
+        xml.putText(key, List.of(hash.value()));
+        if (confidential) {
+            String include = secrets.substitute(key, hash.value(), hash.path());
+            if (secrets.included()) {
+                xml.putEmpty(key, include);
+            }
+        }
+    }
+
+    /** The image gives {@code default} an empty password, and a user can have only one way to log in. */
+    private void cancelImagePassword(String name) {
+        if (name.equals(DEFAULT)) {
+            xml.putEmpty(name + "/" + Password.PLAIN, XmlSettings.REMOVE);
+        }
+    }
+
+    private static void putDefault(SortedMap<String, Setting> keys, String key, String value) {
+        if (!value.isEmpty()) {
+            keys.putIfAbsent(key, Setting.of(PATH, value));
+        }
+    }
+
+    private void putKeys(String name, SortedMap<String, Setting> keys) {
+        keys.forEach((key, setting) -> put(name + "/" + key, setting));
+    }
+
+    private void put(String key, Setting setting) {
+        SecretRef ref = setting.secret();
+        if (ref == null) {
+            xml.putLiteral(key, setting);
+        } else {
+            String value = secrets.reader().readOrPlaceholder(ref, setting.path());
+            xml.putEmpty(key, secrets.deliver(Variables.nameFor("users", key), ref, value, setting.path(), variables));
+        }
+    }
+}

@@ -1,0 +1,113 @@
+package io.choperator.chk.render;
+
+import io.choperator.chk.ChkKinds;
+import io.choperator.chk.spec.ChkSchema;
+import io.choperator.core.kube.InstallationKind;
+import io.choperator.core.kube.KubeObject;
+import io.choperator.core.render.ConfigMaps;
+import io.choperator.core.render.Context;
+import io.choperator.core.render.DesiredHost;
+import io.choperator.core.render.Flavor;
+import io.choperator.core.render.HostParts;
+import io.choperator.core.render.Hosts;
+import io.choperator.core.render.RenderInputs;
+import io.choperator.core.render.Renderer;
+import io.choperator.core.render.Scope;
+import io.choperator.core.render.SecretReader;
+import io.choperator.core.render.StartupValues;
+import io.choperator.core.render.Variables;
+import io.choperator.core.spec.Folder;
+import io.choperator.core.spec.HostSpec;
+import io.choperator.core.spec.InvalidSpecException;
+import io.choperator.core.spec.PortRole;
+import io.choperator.core.spec.PortRole.When;
+import io.choperator.core.spec.Problems;
+import io.choperator.core.spec.ResolvedSpec;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Renders a ClickHouseKeeperInstallation. */
+public final class ChkRenderer implements Renderer<ChkRendering> {
+    static final PortRole CLIENT = new PortRole("zk", "zkPort", "keeper_server/tcp_port", 2181, When.ALWAYS);
+    static final PortRole RAFT =
+            new PortRole("raft", "raftPort", "keeper_server/raft_configuration/server/port", 9444, When.ALWAYS);
+
+    private static final String DATA_PATH = "/var/lib/clickhouse-keeper";
+    private static final Flavor FLAVOR = new Flavor(
+            ChkKinds.INSTALLATION,
+            List.of(CLIENT, RAFT),
+            "clickhouse-keeper",
+            "clickhouse/clickhouse-keeper:latest",
+            "/etc/clickhouse-keeper",
+            "keeper_config.d",
+            DATA_PATH,
+            "/var/log/clickhouse-keeper",
+            "keeper",
+            List.of(CLIENT.name(), RAFT.name()),
+            /* anyContainerName= */ false,
+            /* logSidecar= */ false,
+            /* peersNeedUnready= */ true,
+            Map.of("CLICKHOUSE_DATA_DIR", DATA_PATH));
+
+    @Override
+    public InstallationKind kind() {
+        return ChkKinds.INSTALLATION;
+    }
+
+    @Override
+    public ChkRendering render(KubeObject resource, RenderInputs inputs) {
+        Problems problems = new Problems(inputs.offline());
+        Context context = Context.of(FLAVOR, ChkSchema.read(resource, problems), inputs, problems);
+        ResolvedSpec installation = context.installation();
+        if (installation.clusters().get(0).shards().size() > 1) {
+            throw new InvalidSpecException(
+                    "spec.configuration.clusters[0].layout.replicas",
+                    "a Keeper has one shard, since the ids of a second would clash; add replicas instead");
+        }
+        KeeperConfig config = new KeeperConfig(context);
+        ConfigMaps configMaps = new ConfigMaps(context, inputs.config().keeperFiles());
+
+        List<RaftServer> members = installation.hosts().stream()
+                .map(host -> new RaftServer(
+                        host.position().replica(), context.names().address(host), host.port(RAFT.name()), false))
+                .toList();
+        String raft = KeeperConfig.raft(members);
+        Variables variables = new Variables();
+        KubeObject common = configMaps.common(
+                Map.of(
+                        "raft",
+                        raft,
+                        "settings",
+                        config.settings(installation.settings(), variables),
+                        "tcp-port",
+                        config.clientPort()),
+                installation.files());
+        KubeObject users = configMaps.users(Map.of(), installation.files());
+
+        StartupValues values = new StartupValues(new SecretReader(context)::digest)
+                .add("settings", installation.settings())
+                .add("files", installation.files().where(key -> Folder.of(key) != Folder.HOST))
+                .add("files", installation.secretFiles());
+        Hosts builder = new Hosts(context);
+        List<DesiredHost> hosts = new ArrayList<>();
+        for (HostSpec host : installation.hosts()) {
+            Scope scope = context.names().scope(host);
+            Variables own = config.variablesOf(host, variables);
+            Map<String, String> generated =
+                    Map.of("server-id", KeeperConfig.serverId(host), "settings", config.settings(host.settings(), own));
+            HostParts parts = new HostParts(
+                    configMaps.host(host, scope, generated, host.files()),
+                    own,
+                    Optional.empty(),
+                    config.probes(host),
+                    values.copy().add("settings", host.settings()).add("files", host.files()));
+            hosts.add(builder.render(host, scope, parts));
+        }
+        return new ChkRendering(
+                context.finish(List.of(common, users), hosts),
+                members,
+                servers -> ConfigMaps.withPart(common, "raft", raft, KeeperConfig.raft(servers)));
+    }
+}

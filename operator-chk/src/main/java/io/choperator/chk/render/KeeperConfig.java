@@ -1,0 +1,112 @@
+package io.choperator.chk.render;
+
+import io.choperator.core.kube.Json;
+import io.choperator.core.render.Context;
+import io.choperator.core.render.Probes;
+import io.choperator.core.render.SecretReader;
+import io.choperator.core.render.Variables;
+import io.choperator.core.render.Xml;
+import io.choperator.core.render.XmlSettings;
+import io.choperator.core.spec.HostSpec;
+import io.choperator.core.spec.PortRole;
+import io.choperator.core.spec.SecretRef;
+import io.choperator.core.spec.Settings;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import tools.jackson.databind.node.ObjectNode;
+
+/** The generated config of a Keeper ensemble. */
+final class KeeperConfig {
+    private static final String PORT_VARIABLE = "CLICKHOUSE_KEEPER_TCP_PORT";
+    private static final String CONTROL = "keeper_server/http_control/";
+    private static final int CONTROL_PORT = 9182;
+
+    private final Context context;
+    private final Set<Integer> clientPorts = new HashSet<>();
+
+    KeeperConfig(Context context) {
+        this.context = context;
+        context.installation().hosts().forEach(host -> clientPorts.add(host.port(ChkRenderer.CLIENT.name())));
+    }
+
+    static String raft(List<RaftServer> members) {
+        Xml xml = new Xml("clickhouse").open("keeper_server").open("raft_configuration");
+        for (RaftServer member : members) {
+            xml.open("server")
+                    .text("id", member.id())
+                    .text("hostname", member.hostname())
+                    .text("port", member.port());
+            if (member.startAsFollower()) {
+                xml.text("start_as_follower", true);
+            }
+            xml.close();
+        }
+        return xml.finish();
+    }
+
+    static String serverId(HostSpec host) {
+        return new Xml("clickhouse")
+                .open("keeper_server")
+                .text("server_id", host.position().replica())
+                .finish();
+    }
+
+    /** A level's settings. Those from Secrets are added to the variables. */
+    String settings(Settings settings, Variables variables) {
+        XmlSettings.checkKeys(settings, context.problems());
+        XmlSettings xml = new XmlSettings();
+        settings.entries().forEach((key, setting) -> {
+            SecretRef secret = setting.secret();
+            if (secret == null) {
+                xml.putLiteral(key, setting);
+                return;
+            }
+            String value =
+                    new SecretReader(context).read(secret, setting.path()).orElse("");
+            Variables.checkPastable(value, setting.path(), context.problems());
+            String name = variables.nameOf(Variables.nameFor("settings", key), secret);
+            variables.add(name, secret, true);
+            xml.putEmpty(key, Variables.attribute(name));
+        });
+        return xml.document();
+    }
+
+    /**
+     * Makes members listen on their {@code zkPort}. The common folder is merged last and its default file sets a port,
+     * so this goes there too, and ports that differ between members come from a variable.
+     */
+    String clientPort() {
+        PortRole role = ChkRenderer.CLIENT;
+        int setting = context.installation().settings().port(role.setting());
+        XmlSettings xml = new XmlSettings();
+        if (clientPorts.size() > 1) {
+            xml.putEmpty(role.setting(), " replace=\"1\"" + Variables.attribute(PORT_VARIABLE));
+        } else if (!clientPorts.contains(setting > 0 ? setting : role.standard())) {
+            xml.putText(role.setting(), List.of(clientPorts.iterator().next().toString()));
+        }
+        return xml.document();
+    }
+
+    Variables variablesOf(HostSpec host, Variables shared) {
+        Variables variables = shared.copy();
+        if (clientPorts.size() > 1) {
+            variables.addLiteral(PORT_VARIABLE, String.valueOf(host.port(ChkRenderer.CLIENT.name())));
+        }
+        return variables;
+    }
+
+    /** A member is alive while its client port is open, which needs no quorum, and ready when it sees a leader. */
+    Probes probes(HostSpec host) {
+        Settings settings = host.settings().overriddenBy(context.installation().settings());
+        int port = settings.port(CONTROL + "port");
+        String endpoint = settings.text(CONTROL + "readiness/endpoint");
+        ObjectNode alive = Json.object();
+        alive.putObject("tcpSocket").put("port", ChkRenderer.CLIENT.name());
+        ObjectNode ready = Json.object();
+        ready.putObject("httpGet")
+                .put("path", endpoint.isEmpty() ? "/ready" : endpoint)
+                .put("port", port > 0 ? port : CONTROL_PORT);
+        return new Probes(alive, ready);
+    }
+}

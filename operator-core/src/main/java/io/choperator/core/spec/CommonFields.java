@@ -1,0 +1,121 @@
+package io.choperator.core.spec;
+
+import static io.choperator.core.spec.Field.COUNT;
+import static io.choperator.core.spec.Field.FLAG;
+import static io.choperator.core.spec.Field.OBJECT;
+import static io.choperator.core.spec.Field.OPEN;
+import static io.choperator.core.spec.Field.PORT;
+import static io.choperator.core.spec.Field.TEXT;
+import static io.choperator.core.spec.Field.TEXT_MAP;
+import static io.choperator.core.spec.Field.choice;
+
+/** The parts of the schema that every kind of installation has. */
+public final class CommonFields {
+    public static final String NO_EFFECT = "it has no effect in Altinity's operator either";
+
+    private static final Field POLICY = choice("Retain", "Delete");
+    private static final Field STORAGE =
+            OBJECT.with("provisioner", choice("StatefulSet", "Operator")).with("reclaimPolicy", POLICY);
+    private static final Field CLEANUP = OBJECT.with("statefulSet pvc configMap service", POLICY);
+
+    public static final Field REFS = OBJECT.with(
+                    "hostTemplate podTemplate dataVolumeClaimTemplate logVolumeClaimTemplate volumeClaimTemplate", TEXT)
+            .with("serviceTemplate clusterServiceTemplate shardServiceTemplate replicaServiceTemplate", TEXT)
+            .with("serviceTemplates", TEXT.list());
+
+    public static final Field DEFAULTS = OBJECT.with("replicasUseFQDN", FLAG).with("storageManagement", STORAGE);
+
+    public static final Field RECONCILE = OBJECT.with(
+                    "configMapPropagationTimeout", COUNT.ignored("the operator checks that a config has arrived"))
+            .with(
+                    "cleanup",
+                    OBJECT.with("unknownObjects", CLEANUP)
+                            .with("reconcileFailedObjects", CLEANUP.ignored("an error never deletes an object")));
+
+    private static final Field METADATA =
+            OBJECT.with("labels annotations", TEXT_MAP).with("name namespace generateName creationTimestamp", TEXT);
+
+    private static final Field CONTAINER = OPEN.with("name image", TEXT)
+            .with("command args", TEXT.list())
+            .with("env", OPEN.with("name value", TEXT).list())
+            .with("ports", OPEN.with("containerPort hostPort", PORT).list())
+            .with("volumeMounts", OPEN.list())
+            .with("livenessProbe readinessProbe startupProbe", OPEN);
+
+    private static final String REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution";
+    private static final Field AFFINITY = OPEN.with(
+                    "nodeAffinity", OPEN.with(REQUIRED, OPEN.with("nodeSelectorTerms", OPEN.list())))
+            .with(
+                    "podAffinity podAntiAffinity",
+                    OPEN.with(REQUIRED + " preferredDuringSchedulingIgnoredDuringExecution", OPEN.list()));
+
+    private static final Field DISTRIBUTION = OBJECT.with(
+                    "type",
+                    choice(
+                            "Unspecified",
+                            "ClickHouseAntiAffinity",
+                            "ShardAntiAffinity",
+                            "ReplicaAntiAffinity",
+                            "AnotherNamespaceAntiAffinity",
+                            "AnotherClickHouseInstallationAntiAffinity",
+                            "AnotherClusterAntiAffinity",
+                            "MaxNumberPerNode",
+                            "NamespaceAffinity",
+                            "ClickHouseInstallationAffinity",
+                            "ClusterAffinity",
+                            "ShardAffinity",
+                            "ReplicaAffinity",
+                            "PreviousTailAffinity",
+                            "CircularReplication"))
+            .with("scope", choice("Unspecified", "Shard", "Replica", "Cluster", "ClickHouseInstallation", "Namespace"))
+            .with("number", Field.integer(0, 65_535))
+            .with("topologyKey", TEXT);
+
+    private static final Field POD_TEMPLATE = OBJECT.with("name generateName", TEXT)
+            .with("zone", OBJECT.with("key", TEXT).with("values", TEXT.list()))
+            .with("distribution", TEXT.ignored("use podDistribution"))
+            .with("podDistribution", DISTRIBUTION.list())
+            .with("metadata", METADATA)
+            .with(
+                    "spec",
+                    OPEN.with("containers initContainers", CONTAINER.list())
+                            .with("volumes hostAliases", OPEN.list())
+                            .with("hostNetwork", FLAG)
+                            .with("affinity", AFFINITY));
+
+    private static final Field SERVICE_TEMPLATE = OBJECT.with("name generateName", TEXT)
+            .with("metadata", METADATA)
+            .with(
+                    "spec",
+                    OPEN.with("selector", TEXT_MAP)
+                            .with(
+                                    "ports",
+                                    OPEN.with("port", Field.integer(1, 65_535))
+                                            .with("nodePort", PORT)
+                                            .list()));
+
+    private CommonFields() {}
+
+    /** What clusters, shards, replicas and hosts all have. */
+    public static Field level(Field refs) {
+        return OBJECT.with("name", TEXT).with("settings files", OPEN).with("templates", refs);
+    }
+
+    /** {@code spec.templates}, for a kind whose hosts have this schema. */
+    public static Field templates(Field host) {
+        Field hostTemplate = OBJECT.with("name", TEXT)
+                .with(
+                        "portDistribution",
+                        OBJECT.with("type", choice("Unspecified", "ClusterScopeIndex"))
+                                .list())
+                .with(
+                        "spec",
+                        host.with("name", TEXT.ignored(NO_EFFECT)).with("settings files", OPEN.ignored(NO_EFFECT)));
+        Field claimTemplate =
+                STORAGE.with("name", TEXT).with("metadata", METADATA).with("spec", OPEN);
+        return OBJECT.with("hostTemplates", hostTemplate.list())
+                .with("podTemplates", POD_TEMPLATE.list())
+                .with("volumeClaimTemplates", claimTemplate.list())
+                .with("serviceTemplates", SERVICE_TEMPLATE.list());
+    }
+}

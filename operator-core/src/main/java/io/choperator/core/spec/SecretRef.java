@@ -1,0 +1,19 @@
+package io.choperator.core.spec;
+
+import io.choperator.core.kube.Json;
+import java.util.Optional;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * One key of a Secret.
+ *
+ * @param namespace empty for the resource's own
+ */
+public record SecretRef(String namespace, String name, String key) {
+    /** Reads {@code valueFrom.secretKeyRef} of an object; nothing if it lacks the name or the key. */
+    public static Optional<SecretRef> of(JsonNode holder) {
+        JsonNode selector = holder.path("valueFrom").path("secretKeyRef");
+        SecretRef ref = new SecretRef("", Json.text(selector.path("name")), Json.text(selector.path("key")));
+        return ref.name.isEmpty() || ref.key.isEmpty() ? Optional.empty() : Optional.of(ref);
+    }
+}
