@@ -13,6 +13,9 @@ import org.slf4j.LoggerFactory;
 final class Informer implements Topic {
     private static final Logger LOG = LoggerFactory.getLogger(Informer.class);
     private static final Duration LONGEST_READ_WAIT = Duration.ofSeconds(20);
+    /** How long a cache answers with what it last knew while its watch keeps failing. */
+    private static final Duration LONGEST_STALE = Duration.ofMinutes(1);
+
     private static final Duration LONGEST_SILENCE = Feed.WATCH_LIMIT.plusMinutes(1);
 
     private final Feed feed;
@@ -32,6 +35,7 @@ final class Informer implements Topic {
     private String version = "";
 
     private String lastComplaint = "";
+    private long lastInTouch = System.nanoTime();
 
     /**
      * @param optional whether a missing CRD or permission is tried again only while someone is asking for the kind
@@ -96,7 +100,12 @@ final class Informer implements Topic {
                 lastSign = started;
                 try {
                     follow();
+                    lastInTouch = System.nanoTime();
                 } catch (KubeException e) {
+                    if (System.nanoTime() - started > LONGEST_STALE.toNanos() && !version.isEmpty()) {
+                        // The watch was open until just now, if quiet.
+                        lastInTouch = System.nanoTime();
+                    }
                     recover(e);
                 } catch (RuntimeException e) {
                     LOG.error("The watch of {} failed", source, e);
@@ -114,6 +123,7 @@ final class Informer implements Topic {
             sink.listBegins();
             version = feed.list(source, sink::listed);
             sink.listEnded(version);
+            lastInTouch = System.nanoTime();
             if (!synced) {
                 settle(null);
                 subscriptions.publish(this);
@@ -122,6 +132,7 @@ final class Informer implements Topic {
         }
         feed.watch(source, version, (change, object) -> {
             lastSign = System.nanoTime();
+            lastInTouch = lastSign;
             sink.watched(change, object);
             version = object.resourceVersion();
             reportRecovery();
@@ -130,11 +141,11 @@ final class Informer implements Topic {
 
     private void recover(KubeException e) throws InterruptedException {
         boolean unavailable = e.notFound() || e.forbidden();
-        if (e.code() != 0 && e.code() != 429 && e.code() != 503) {
+        boolean stale = System.nanoTime() - lastInTouch > LONGEST_STALE.toNanos();
+        if (stale || (e.code() != 0 && e.code() != 429 && e.code() != 503)) {
             version = "";
         }
-        // Through an outage the cache keeps answering with what it last knew.
-        if (unavailable || !synced) {
+        if (unavailable || stale || !synced) {
             settle(e);
         }
         if (e.notFound()) {

@@ -4,11 +4,14 @@ import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
 
 /** A pass's share of the queue's capacity. It is lent out for as long as any thread of the pass sleeps. */
 final class WorkSlot {
     private final Semaphore slots;
     private final CountDownLatch ended = new CountDownLatch(1);
+    private final Lock reacquiring = new ReentrantLock();
     private boolean held = true;
     private int sleepers;
 
@@ -32,9 +35,15 @@ final class WorkSlot {
                 sleepers--;
             }
         }
-        if (needsPermit()) {
-            slots.acquire();
-            keepOrReturnPermit();
+        // One at a time: a helper that waited for a permit while its sibling had the only one would wait for ever.
+        reacquiring.lockInterruptibly();
+        try {
+            if (needsPermit()) {
+                slots.acquire();
+                keepOrReturnPermit();
+            }
+        } finally {
+            reacquiring.unlock();
         }
     }
 
