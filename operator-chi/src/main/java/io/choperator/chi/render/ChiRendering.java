@@ -31,4 +31,10 @@ public record ChiRendering(
         List<ObjectKey> usedTemplates)
         implements Rendered {
     public static final String SECRETS_REVISION = "chop_secrets_revision";
+
+    public ChiRendering with(
+            Rendering objects, Function<Set<String>, KubeObject> common, Function<List<String>, KubeObject> users) {
+        return new ChiRendering(
+                objects, common, users, secretsRevision, operatorLogin, clusters, keepers, usedTemplates);
+    }
 }

@@ -1,8 +1,5 @@
 package io.choperator.core.cli;
 
-import io.choperator.core.config.ConfigResult;
-import io.choperator.core.config.OperatorConfig;
-import io.choperator.core.config.OperatorConfigs;
 import io.choperator.core.kube.Json;
 import io.choperator.core.kube.KubeObject;
 import io.choperator.core.kube.ResourceType;
@@ -18,14 +15,11 @@ import io.choperator.core.render.SecretDelivery;
 import io.choperator.core.spec.InvalidSpecException;
 import io.choperator.core.spec.MissingReferenceException;
 import java.io.PrintWriter;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 import java.util.ServiceLoader;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
@@ -61,8 +55,8 @@ final class RenderCommand implements Runnable {
             description = "YAML documents (the default), or one JSON List.")
     private Format format;
 
-    @Option(names = "--config", paramLabel = "FILE", description = "The operator's config. Default: the shipped one.")
-    private @Nullable Path configFile;
+    @Mixin
+    private ConfigOption config;
 
     @Parameters(
             arity = "1..*",
@@ -79,7 +73,8 @@ final class RenderCommand implements Runnable {
                     command.commandLine(), "--namespace must be 1 to 63 lower-case letters, digits and -");
         }
         Manifests manifests = Manifests.read(files, System.in, namespace, this::warn);
-        RenderInputs inputs = new RenderInputs(config(), manifests, true, SecretDelivery.MOUNTED, () -> PLACEHOLDER);
+        RenderInputs inputs =
+                new RenderInputs(config.load(this::warn), manifests, true, SecretDelivery.MOUNTED, () -> PLACEHOLDER);
         List<ObjectNode> objects = new ArrayList<>();
         ServiceLoader<?> renderers = ServiceLoader.load(Renderer.class);
         for (Manifest manifest : manifests.list()) {
@@ -94,15 +89,6 @@ final class RenderCommand implements Runnable {
             warn("there is no installation in " + String.join(", ", files));
         }
         print(objects);
-    }
-
-    private OperatorConfig config() {
-        if (configFile == null) {
-            return OperatorConfigs.defaults();
-        }
-        ConfigResult loaded = OperatorConfigs.load(Optional.of(configFile), Map.of(), List.of());
-        loaded.warnings().forEach(this::warn);
-        return loaded.config();
     }
 
     private List<KubeObject> render(Renderer<?> renderer, Manifest manifest, RenderInputs inputs) {

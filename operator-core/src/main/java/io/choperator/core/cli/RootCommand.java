@@ -23,6 +23,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
         subcommands = {
             RunCommand.class,
             RenderCommand.class,
+            PlanCommand.class,
             StatusCommand.class,
         })
 public final class RootCommand implements IVersionProvider {

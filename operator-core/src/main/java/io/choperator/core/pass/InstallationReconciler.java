@@ -3,13 +3,16 @@ package io.choperator.core.pass;
 import io.choperator.core.apply.Children;
 import io.choperator.core.apply.Owner;
 import io.choperator.core.apply.Refusal;
+import io.choperator.core.config.OperatorConfig;
 import io.choperator.core.kube.InstallationKind;
 import io.choperator.core.kube.Json;
 import io.choperator.core.kube.Kube;
 import io.choperator.core.kube.KubeException;
 import io.choperator.core.kube.KubeObject;
 import io.choperator.core.kube.ObjectKey;
+import io.choperator.core.kube.Reads;
 import io.choperator.core.render.Rendered;
+import io.choperator.core.render.Renderer;
 import io.choperator.core.rollout.Installation;
 import io.choperator.core.runtime.OperatorContext;
 import io.choperator.core.runtime.Outcome;
@@ -53,6 +56,17 @@ public final class InstallationReconciler<R extends Rendered> implements Reconci
         this.metrics = new PassMetrics(kind, context);
     }
 
+    /** The first half of a pass, for a command that only looks. */
+    public static <R extends Rendered> Installation<R> observe(
+            Renderer<R> renderer, Owner owner, Children children, Reads reads, OperatorConfig config) {
+        RenderCache.Result<R> result = new RenderCache<R>().render(renderer, owner.resource(), children, reads, config);
+        return Installation.observe(owner, result.rendered(), result.digests(), children, config);
+    }
+
+    public static boolean suspended(KubeObject resource) {
+        return TRUE.contains(Json.text(resource.spec().path("suspend")).toLowerCase(Locale.ROOT));
+    }
+
     @Override
     public Outcome reconcile(KubeObject found, Pass pass) {
         Memory<R> memory = memories.computeIfAbsent(
@@ -92,7 +106,7 @@ public final class InstallationReconciler<R extends Rendered> implements Reconci
         KubeObject resource = steps.owner().resource();
         Report report = steps.report();
         Optional<RenderCache.Result<R>> result = Optional.empty();
-        if (TRUE.contains(Json.text(resource.spec().path("suspend")).toLowerCase(Locale.ROOT))) {
+        if (suspended(resource)) {
             report.waiting("Suspended", "spec.suspend is set, so nothing is changed");
         } else {
             result = render(steps, children, memory);
@@ -104,6 +118,7 @@ public final class InstallationReconciler<R extends Rendered> implements Reconci
         Installation<R> installation = Installation.observe(
                 steps.owner(), result.get().rendered(), result.get().digests(), children, context.config());
         report.revision(result.get().revision());
+        steps.skip(result.get().settled());
         Overview.describe(installation, steps.pass().kube(), report);
         try {
             workflow.converge(installation, steps);
@@ -171,8 +186,7 @@ public final class InstallationReconciler<R extends Rendered> implements Reconci
     }
 
     private Steps steps(KubeObject resource, Pass pass) {
-        return new Steps(
-                pass, new Owner(kind, resource), context.clock().instant(), host -> metrics.restarted(resource));
+        return new Steps(pass, new Owner(kind, resource), context, () -> metrics.restarted(resource));
     }
 
     @Override

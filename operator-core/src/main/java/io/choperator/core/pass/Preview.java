@@ -1,6 +1,7 @@
 package io.choperator.core.pass;
 
 import io.choperator.core.apply.Write;
+import java.util.ArrayList;
 import java.util.List;
 
 /**
@@ -22,4 +23,25 @@ public record Preview(
 
     /** @param wave hosts of one wave restart together; the first is 1 */
     public record Restart(int wave, String host, List<String> reasons) {}
+
+    /** One whose lists are to be filled in. */
+    public static Preview empty() {
+        return new Preview(
+                new ArrayList<>(),
+                new ArrayList<>(),
+                new ArrayList<>(),
+                new ArrayList<>(),
+                new ArrayList<>(),
+                new ArrayList<>());
+    }
+
+    public Preview copy() {
+        return new Preview(
+                new ArrayList<>(writes),
+                new ArrayList<>(restarts),
+                new ArrayList<>(steps),
+                new ArrayList<>(deletedData),
+                new ArrayList<>(refusals),
+                new ArrayList<>(warnings));
+    }
 }

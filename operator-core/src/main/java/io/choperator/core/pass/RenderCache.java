@@ -20,9 +20,11 @@ import io.choperator.core.rollout.StartupDigest;
 import java.lang.ref.SoftReference;
 import java.security.SecureRandom;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
@@ -37,8 +39,11 @@ import tools.jackson.databind.JsonNode;
 final class RenderCache<R extends Rendered> {
     private static final SecureRandom RANDOM = new SecureRandom();
 
-    /** @param digests one for each host */
-    record Result<R>(R rendered, List<StartupDigest> digests, String revision) {}
+    /**
+     * @param digests one for each host
+     * @param settled lets later passes skip the hosts that have not changed
+     */
+    record Result<R>(R rendered, List<StartupDigest> digests, String revision, Map<String, String> settled) {}
 
     private record Entry<R>(List<Object> key, List<Predicate<Reads>> stillTrue, Result<R> result) {}
 
@@ -81,7 +86,7 @@ final class RenderCache<R extends Rendered> {
         String revision = Digest.of(Stream.concat(config, digests.stream().map(StartupDigest::toString))
                 .map(Digest::of)
                 .collect(Collectors.joining()));
-        return new Result<>(rendered, digests, revision);
+        return new Result<>(rendered, digests, revision, new HashMap<>());
     }
 
     private static SecretDelivery secretDelivery(Children children) {

@@ -5,6 +5,7 @@ import io.choperator.core.apply.Drift;
 import io.choperator.core.apply.Owner;
 import io.choperator.core.apply.Refusal;
 import io.choperator.core.apply.Write;
+import io.choperator.core.config.OperatorConfig;
 import io.choperator.core.kube.KubeException;
 import io.choperator.core.kube.KubeObject;
 import io.choperator.core.kube.ResourceType;
@@ -14,14 +15,16 @@ import io.choperator.core.rollout.FreshLook;
 import io.choperator.core.rollout.HostPlan;
 import io.choperator.core.rollout.Installation;
 import io.choperator.core.rollout.LiveHost;
+import io.choperator.core.runtime.OperatorContext;
 import io.choperator.core.runtime.Pass;
 import io.choperator.core.status.Report;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
@@ -34,18 +37,21 @@ public final class Steps {
     private final Owner owner;
     private final Applier applier;
     private final Instant now;
-    private final Consumer<String> restarts;
+    private final OperatorConfig config;
+    private final Runnable countRestart;
     private final Report report = new Report();
     private @Nullable KubeException failure;
+    private Map<String, String> settled = new HashMap<>();
     private boolean wrote;
     private boolean triedPod;
 
-    Steps(Pass pass, Owner owner, Instant now, Consumer<String> restarts) {
+    Steps(Pass pass, Owner owner, OperatorContext context, Runnable countRestart) {
         this.pass = pass;
         this.owner = owner;
         this.applier = new Applier(pass.kube(), owner);
-        this.now = now;
-        this.restarts = restarts;
+        this.now = context.clock().instant();
+        this.config = context.config();
+        this.countRestart = countRestart;
     }
 
     public Pass pass() {
@@ -54,6 +60,10 @@ public final class Steps {
 
     public Owner owner() {
         return owner;
+    }
+
+    public OperatorConfig config() {
+        return config;
     }
 
     public Report report() {
@@ -119,10 +129,15 @@ public final class Steps {
     public boolean keepHost(HostPlan plan) {
         LiveHost host = plan.host();
         List<Write> upkeep = new ArrayList<>();
-        boolean done = attempt(() -> {
-            upkeep.addAll(plan.upkeep());
-            return upkeep;
-        });
+        String state = plan.fingerprint();
+        boolean done = state.equals(settled.get(host.name()))
+                || attempt(() -> {
+                    upkeep.addAll(plan.upkeep());
+                    return upkeep;
+                });
+        if (done && upkeep.isEmpty()) {
+            settled.put(host.name(), state);
+        }
         if (host.statefulSet().isEmpty() || host.statefulSet().get().terminating()) {
             report.waiting("Creating", "creating host " + host.name());
             report.planned("create host " + host.name());
@@ -146,7 +161,7 @@ public final class Steps {
             return false;
         }
         pass.events().normal("HostRestarted", "Restarting host " + host.name() + ": " + why);
-        restarts.accept(host.name());
+        countRestart.run();
         return true;
     }
 
@@ -182,6 +197,11 @@ public final class Steps {
         if (!stopped && (growth.isPresent() || ClaimUpkeep.growing(live))) {
             report.waiting("ResizingClaim", live + " is growing");
         }
+    }
+
+    /** @param hosts by name, the state in which each last needed no write under this rendering */
+    void skip(Map<String, String> hosts) {
+        settled = hosts;
     }
 
     void failed(KubeException e) {

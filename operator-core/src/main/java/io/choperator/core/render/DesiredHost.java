@@ -35,4 +35,20 @@ public record DesiredHost(
     public String podName() {
         return name() + "-0";
     }
+
+    public DesiredHost withConfigMap(KubeObject other) {
+        return new DesiredHost(
+                cluster,
+                shard,
+                replica,
+                fqdn,
+                container,
+                ports,
+                other,
+                service,
+                statefulSet,
+                claims,
+                startup,
+                podTemplatePath);
+    }
 }

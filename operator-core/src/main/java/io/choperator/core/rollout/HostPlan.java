@@ -9,10 +9,14 @@ import io.choperator.core.apply.Write.Verb;
 import io.choperator.core.kube.Json;
 import io.choperator.core.kube.KubeObject;
 import io.choperator.core.kube.ResourceType;
+import io.choperator.core.render.DesiredClaim;
+import io.choperator.core.render.DesiredHost;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -65,6 +69,17 @@ public record HostPlan(
         List<Write> writes = new ArrayList<>(List.of(tryPod()));
         writes.addAll(new HostStatefulSet(this).rewrite(String.join(", ", host.restartReasons()), canary));
         return writes;
+    }
+
+    /** Under one rendering, {@link #upkeep} is the same for as long as this is. */
+    public String fingerprint() {
+        DesiredHost desired = host.desired();
+        Stream<KubeObject> objects = Stream.concat(
+                Stream.of(configMap, desired.service(), desired.statefulSet()),
+                desired.claims().stream().map(DesiredClaim::claim));
+        return Stream.concat(objects.map(installation.children()::find), Stream.of(host.pod()))
+                .map(live -> live.map(KubeObject::resourceVersion).orElse("-"))
+                .collect(Collectors.joining(",", "", "," + serving + newDataMarks + configMap.hashCode()));
     }
 
     public Optional<Write> endTrial() {

@@ -15,6 +15,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Predicate;
+import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
 
 /** What a server starts with, as a digest for each named input. Comparing two gives the reasons for a restart. */
@@ -47,7 +48,7 @@ public record StartupDigest(Map<String, String> inputs) {
             return annotation.startsWith("{")
                     ? Optional.of(new StartupDigest(Json.strings(Json.parse(annotation))))
                     : Optional.empty();
-        } catch (tools.jackson.core.JacksonException damaged) {
+        } catch (JacksonException damaged) {
             return Optional.empty();
         }
     }

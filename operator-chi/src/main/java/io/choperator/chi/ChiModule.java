@@ -1,0 +1,33 @@
+package io.choperator.chi;
+
+import io.choperator.chi.metrics.ServerExporter;
+import io.choperator.chi.pass.ChiReconciler;
+import io.choperator.chi.sql.HttpServers;
+import io.choperator.chi.sql.SqlClient;
+import io.choperator.core.kube.InstallationKind;
+import io.choperator.core.kube.ResourceType;
+import io.choperator.core.pass.InstallationReconciler;
+import io.choperator.core.runtime.OperatorContext;
+import io.choperator.core.runtime.OperatorModule;
+import io.choperator.core.runtime.Reconciler;
+import java.util.List;
+
+/** Plugs ClickHouseInstallations into the operator. */
+public final class ChiModule implements OperatorModule {
+    @Override
+    public InstallationKind kind() {
+        return ChiKinds.INSTALLATION;
+    }
+
+    @Override
+    public List<ResourceType> references() {
+        return List.of(ChiKinds.TEMPLATE, ChiKinds.KEEPER);
+    }
+
+    @Override
+    public Reconciler reconciler(OperatorContext context) {
+        SqlClient sql = new SqlClient(context.config().access());
+        ServerExporter exporter = new ServerExporter(sql, context.config().metrics());
+        return new InstallationReconciler<>(new ChiReconciler(new HttpServers(sql), exporter), context);
+    }
+}

@@ -1,0 +1,29 @@
+package io.choperator.chi.pass;
+
+import io.choperator.chi.sql.ServerState;
+import java.time.Duration;
+import java.util.Optional;
+
+/**
+ * What came of asking a server how it is.
+ *
+ * @param problem why there is no state
+ * @param failingFor how long it has not answered, as far as this operator process knows
+ */
+record Answer(Optional<ServerState> state, String problem, boolean loginRefused, Duration failingFor) {
+    /** Replication under load always has a few entries on their way. */
+    private static final int TOLERATED_BACKLOG = 20;
+
+    static final Answer NOT_ASKED = new Answer(Optional.empty(), "it has no port for HTTP", false, Duration.ofDays(1));
+
+    boolean caughtUp(Duration maxDelay) {
+        return state.filter(known -> known.readOnlyTables() == 0
+                        && known.delay().compareTo(maxDelay) <= 0
+                        && known.backlog() <= TOLERATED_BACKLOG)
+                .isPresent();
+    }
+
+    boolean readOnly() {
+        return state.filter(known -> known.readOnlyTables() > 0).isPresent();
+    }
+}

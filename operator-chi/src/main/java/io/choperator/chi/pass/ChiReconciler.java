@@ -1,0 +1,177 @@
+package io.choperator.chi.pass;
+
+import io.choperator.chi.ChiKinds;
+import io.choperator.chi.metrics.ScrapeTarget;
+import io.choperator.chi.metrics.ServerExporter;
+import io.choperator.chi.render.ChiRendering;
+import io.choperator.chi.sql.Servers;
+import io.choperator.chi.sql.SqlEndpoint;
+import io.choperator.core.apply.Children;
+import io.choperator.core.apply.Write;
+import io.choperator.core.kube.KubeObject;
+import io.choperator.core.kube.ObjectKey;
+import io.choperator.core.pass.Steps;
+import io.choperator.core.pass.Workflow;
+import io.choperator.core.render.Renderer;
+import io.choperator.core.rollout.DataVolume;
+import io.choperator.core.rollout.Installation;
+import io.choperator.core.status.Report;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import tools.jackson.databind.node.ArrayNode;
+
+/** A ClickHouseInstallation's part of a pass: the order of its steps. */
+public final class ChiReconciler implements Workflow<ChiRendering> {
+    /** Saves queries between passes. Nothing in it is needed to resume after a restart. */
+    private record Memory(Prober prober, Map<String, Instant> copiedAt) {}
+
+    private final ConfigRevisions renderer = new ConfigRevisions();
+    private final Servers servers;
+    private final ServerExporter exporter;
+    private final Map<ObjectKey, Memory> memories = new ConcurrentHashMap<>();
+    private final Map<ObjectKey, ScrapeTarget> scrapeTargets = new ConcurrentHashMap<>();
+
+    public ChiReconciler(Servers servers, ServerExporter exporter) {
+        this.servers = servers;
+        this.exporter = exporter;
+    }
+
+    @Override
+    public Renderer<ChiRendering> renderer() {
+        return renderer;
+    }
+
+    /** Altinity's, so that either operator can finish a deletion. */
+    @Override
+    public String finalizer() {
+        return "finalizer.clickhouseinstallation.altinity.com";
+    }
+
+    @Override
+    public boolean hasStatusConfigMap() {
+        return true;
+    }
+
+    @Override
+    public void converge(Installation<ChiRendering> installation, Steps steps) {
+        Memory memory = memories.computeIfAbsent(
+                installation.resource().key(), key -> new Memory(new Prober(servers), new ConcurrentHashMap<>()));
+        Prober prober = memory.prober();
+        Fleet fleet = Fleet.observe(installation, Optional.empty(), pods -> prober.askAll(pods, steps.now()));
+        fleet.reportReadiness(steps.report());
+        reportTemplates(installation.rendered(), steps.report());
+        offerForScraping(fleet);
+        DataVolume.mustStayAttached(installation, ChiMarks.DATA_PATH);
+
+        List<Departure> departures = Departure.judgeAll(fleet, servers);
+        SharedConfig config = SharedConfig.of(fleet, departures);
+        steps.keepShared(installation, config.within(installation.rendering()));
+        Joining joining = new Joining(fleet, departures, servers, prober, memory.copiedAt());
+        joining.markFounders(steps);
+        Set<String> current = keepHosts(fleet, departures, steps);
+
+        ConfigDelivery delivery = new ConfigDelivery(fleet, config, servers, prober);
+        if (!installation.stopped()) {
+            Set<String> restarting = new Roll(fleet, departures, servers, prober).run(current, steps);
+            keepServing(fleet, restarting, steps);
+            joining.run(delivery, steps);
+        }
+        new ScaleIn(fleet, delivery, servers, prober, steps).run(departures);
+        delivery.run(steps);
+        installation.leftovers().forEach(steps::attempt);
+    }
+
+    /** Returns the hosts that needed no write. */
+    private static Set<String> keepHosts(Fleet fleet, List<Departure> departures, Steps steps) {
+        Set<String> current = new HashSet<>();
+        boolean creating = fleet.servers().stream()
+                .anyMatch(server -> server.host().statefulSet().isEmpty() && !server.marked());
+        boolean keepersReady = !creating || keepersReady(fleet.installation().rendered(), steps);
+        for (Server server : fleet.servers()) {
+            Optional<KubeObject> statefulSet = server.host().statefulSet();
+            Optional<Departure> oldSelf =
+                    departures.stream().filter(host -> host.isOldSelfOf(server)).findFirst();
+            if (statefulSet.isEmpty() && oldSelf.isPresent()) {
+                steps.report()
+                        .waiting(
+                                "WaitingToRemove",
+                                "host " + server.name() + " replaces "
+                                        + oldSelf.get().name() + ", which must go first");
+            } else if (statefulSet
+                    .filter(set -> !set.annotation(ChiMarks.LEAVING).isEmpty())
+                    .isPresent()) {
+                steps.attempt(Write.annotate(statefulSet.get(), ChiMarks.LEAVING, null, "it is back in the spec"));
+            } else if ((keepersReady || statefulSet.isPresent() || server.marked())
+                    && steps.keepHost(fleet.planFor(server))) {
+                current.add(server.name());
+            }
+        }
+        return current;
+    }
+
+    private static boolean keepersReady(ChiRendering rendered, Steps steps) {
+        List<ObjectKey> unready = rendered.keepers().stream()
+                .filter(keeper -> steps.pass()
+                        .reads()
+                        .find(ChiKinds.KEEPER, keeper)
+                        .filter(found -> found.conditionHolds("Ready"))
+                        .isEmpty())
+                .toList();
+        unready.forEach(
+                keeper -> steps.report().waiting("WaitingForKeeper", "waiting for Keeper " + keeper + " to be Ready"));
+        return unready.isEmpty();
+    }
+
+    private static void keepServing(Fleet fleet, Set<String> restarting, Steps steps) {
+        for (Server server : fleet.servers()) {
+            if (!server.joined() || !restarting.contains(server.name())) {
+                Optional<Write> change = server.host().pod().flatMap(pod -> Drain.setServing(pod, server.joined()));
+                if (change.isPresent() && steps.attempt(change.get()) && server.joined()) {
+                    steps.report().waiting("Joining", "host " + server.name() + " is entering the Services");
+                }
+            }
+        }
+    }
+
+    private static void reportTemplates(ChiRendering rendered, Report report) {
+        ArrayNode used = report.fields().putArray("usedTemplates");
+        rendered.usedTemplates()
+                .forEach(template -> used.addObject()
+                        .put("name", template.name())
+                        .put("namespace", template.namespace())
+                        .put("useType", "merge"));
+    }
+
+    private void offerForScraping(Fleet fleet) {
+        Installation<ChiRendering> installation = fleet.installation();
+        List<SqlEndpoint> hosts = installation.stopped()
+                ? List.of()
+                : installation.hosts().stream()
+                        .map(fleet.endpoints()::forScraping)
+                        .toList();
+        scrapeTargets.put(installation.resource().key(), new ScrapeTarget(installation.resource(), hosts));
+    }
+
+    @Override
+    public boolean cleanUp(Optional<ChiRendering> rendered, Children children, Steps steps) {
+        scrapeTargets.remove(steps.owner().resource().key());
+        return new Deletion(rendered, children, servers, steps.config().access().scheme(), steps).run();
+    }
+
+    @Override
+    public void forget(ObjectKey resource) {
+        memories.remove(resource);
+        scrapeTargets.remove(resource);
+    }
+
+    @Override
+    public void exportServerMetrics(Appendable out) throws IOException {
+        exporter.export(List.copyOf(scrapeTargets.values()), out);
+    }
+}

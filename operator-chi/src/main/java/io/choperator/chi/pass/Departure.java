@@ -1,0 +1,153 @@
+package io.choperator.chi.pass;
+
+import io.choperator.chi.render.ChiRendering;
+import io.choperator.chi.sql.Servers;
+import io.choperator.chi.sql.SqlEndpoint;
+import io.choperator.chi.sql.SqlException;
+import io.choperator.core.apply.Children;
+import io.choperator.core.apply.Consent;
+import io.choperator.core.kube.Json;
+import io.choperator.core.kube.KubeObject;
+import io.choperator.core.kube.ResourceType;
+import io.choperator.core.rollout.DataVolume;
+import io.choperator.core.rollout.Installation;
+import io.choperator.core.rollout.Pods;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/**
+ * A host that the spec no longer has, and whether it may go.
+ *
+ * @param shard as {@code cluster/shard}
+ * @param survivors the serving hosts of its shard that stay
+ * @param obstacle why it may not go now; empty if it may
+ * @param refused the obstacle will not pass by itself
+ */
+record Departure(
+        KubeObject statefulSet,
+        String shard,
+        Optional<SqlEndpoint> endpoint,
+        List<Server> survivors,
+        boolean consented,
+        String obstacle,
+        boolean refused) {
+
+    static List<Departure> judgeAll(Fleet fleet, Servers servers) {
+        return Parallel.map(fleet.installation().leaving(), statefulSet -> judge(statefulSet, fleet, servers));
+    }
+
+    String name() {
+        return statefulSet.name();
+    }
+
+    boolean cleared() {
+        return obstacle.isEmpty();
+    }
+
+    /** It has passed every check, and only its remains are left. */
+    boolean stopped() {
+        return statefulSet.terminating()
+                || !statefulSet.annotation(ChiMarks.LEAVING).isEmpty();
+    }
+
+    List<SqlEndpoint> survivorEndpoints() {
+        return survivors.stream().flatMap(server -> server.endpoint().stream()).toList();
+    }
+
+    /** Two StatefulSets with one selector would share their Services, so a renamed host waits for its old self to go. */
+    boolean isOldSelfOf(Server server) {
+        return statefulSet
+                .spec()
+                .path("selector")
+                .equals(server.host().desired().statefulSet().spec().path("selector"));
+    }
+
+    /** The same departure, refused if the host has rows that no survivor has. */
+    Departure checkRows(Servers servers) {
+        if (consented) {
+            return this;
+        }
+        try {
+            Map<String, Long> rows = servers.rowsOnlyOn(endpoint.orElseThrow(), survivorEndpoints());
+            if (rows.isEmpty()) {
+                return this;
+            }
+            long total = rows.values().stream().mapToLong(Long::longValue).sum();
+            String tables = rows.keySet().stream().limit(5).collect(Collectors.joining(", "))
+                    + (rows.size() > 5 ? " and more" : "");
+            return with(
+                    "it holds " + total + " rows of " + tables
+                            + " that no remaining host has; put it back in the spec or, " + howToConsent(),
+                    true);
+        } catch (SqlException e) {
+            return with("its rows cannot be counted: " + e.getMessage(), false);
+        }
+    }
+
+    private static Departure judge(KubeObject statefulSet, Fleet fleet, Servers servers) {
+        Installation<ChiRendering> installation = fleet.installation();
+        Consent consent = new Consent(installation.owner());
+        String shard = consent.shardOf(statefulSet);
+        boolean consented = consent.covers(statefulSet);
+        List<Server> staying = fleet.shard(shard);
+        Departure departure = new Departure(
+                statefulSet,
+                shard,
+                fleet.endpoints().of(statefulSet, installation.rendering(), installation.children()),
+                staying.stream()
+                        .filter(server -> server.serving() && server.answers() && (consented || server.caughtUp()))
+                        .toList(),
+                consented,
+                "",
+                false);
+        if (departure.stopped() || neverHeldData(statefulSet, installation.children())) {
+            return departure;
+        }
+        boolean successorPossible =
+                staying.stream().anyMatch(server -> server.joined() || !departure.isOldSelfOf(server));
+        if (successorPossible && departure.survivors.isEmpty() && !(consented && installation.stopped())) {
+            return departure.with("no remaining replica of its shard is ready and caught up", false);
+        }
+        if (departure.endpoint.isEmpty() && !consented) {
+            return departure.with(
+                    "it is not running, so its rows cannot be counted; bring it up or, " + departure.howToConsent(),
+                    false);
+        }
+        return departure.checkRows(servers);
+    }
+
+    private static boolean neverHeldData(KubeObject statefulSet, Children children) {
+        if (children.podOf(statefulSet).filter(Pods::ready).isPresent() && ChiMarks.startsInService(statefulSet)) {
+            return false;
+        }
+        DataVolume volume = DataVolume.of(statefulSet, "clickhouse", ChiMarks.DATA_PATH);
+        Optional<KubeObject> claim = children.find(ResourceType.CLAIM, volume.claim());
+        boolean neverJoined = !ChiMarks.startsInService(statefulSet)
+                && claim.or(() -> children.podOf(statefulSet))
+                        .filter(ChiMarks::joined)
+                        .isEmpty();
+        boolean nowhereToKeepIt = volume.description().isEmpty()
+                ? children.podOf(statefulSet).filter(Pods::running).isEmpty()
+                : claim.filter(found ->
+                                Json.text(found.spec().path("volumeName")).isEmpty())
+                        .isPresent();
+        return neverJoined || nowhereToKeepIt;
+    }
+
+    private String howToConsent() {
+        return Consent.howToGive(survivors.isEmpty() ? shard : name());
+    }
+
+    private Departure with(String why, boolean lasting) {
+        return new Departure(
+                statefulSet,
+                shard,
+                endpoint,
+                survivors,
+                consented,
+                "host " + name() + " of shard " + shard + " is kept: " + why,
+                lasting);
+    }
+}

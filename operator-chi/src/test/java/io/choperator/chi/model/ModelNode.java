@@ -1,0 +1,114 @@
+package io.choperator.chi.model;
+
+import io.choperator.core.apply.Metadata;
+import io.choperator.core.kube.Json;
+import io.choperator.core.kube.KubeObject;
+import io.choperator.core.kube.ResourceType;
+import java.util.Random;
+import tools.jackson.databind.JsonNode;
+
+/** The StatefulSet controller, the kubelet and a volume provisioner, each of which takes its time. */
+record ModelNode(ModelApi api, ModelServers servers, Random random) {
+    static final String BAD_IMAGE = "missing";
+
+    static String image(JsonNode podSpec) {
+        return Json.text(podSpec.at("/containers/0/image"));
+    }
+
+    void tick(double diligence) {
+        for (KubeObject set : api.stored(ResourceType.STATEFUL_SET)) {
+            if (random.nextDouble() < diligence) {
+                control(set);
+            }
+        }
+        for (KubeObject pod : api.stored(ResourceType.POD)) {
+            if (random.nextDouble() < diligence) {
+                run(pod);
+            }
+        }
+        for (KubeObject claim : api.stored(ResourceType.CLAIM)) {
+            provision(claim);
+        }
+    }
+
+    void crash(KubeObject pod) {
+        api.put(pod.edit(json -> json.withObjectProperty("status").remove("conditions")));
+    }
+
+    private void control(KubeObject set) {
+        if (set.status().path("observedGeneration").asLong(0) != set.generation()) {
+            api.put(set.edit(json -> json.putObject("status").put("observedGeneration", set.generation())));
+        }
+        String name = set.name() + "-0";
+        KubeObject pod = api.stored(ResourceType.POD, name);
+        if (pod != null && pod.json().has("orphan")) {
+            api.put(pod.edit(json -> json.remove("orphan")));
+        } else if (set.spec().path("replicas").asInt() == 0) {
+            if (pod != null && !pod.terminating()) {
+                api.remove(pod);
+            }
+        } else if (pod == null && claimIsUsable(set)) {
+            api.put(KubeObject.of(ResourceType.POD, set.namespace(), name).edit(json -> {
+                Metadata.merge(json.withObjectProperty("metadata"), set.spec().at("/template/metadata"));
+                json.set("spec", set.spec().at("/template/spec"));
+            }));
+        }
+    }
+
+    private boolean claimIsUsable(KubeObject set) {
+        String name = "data-" + set.name() + "-0";
+        KubeObject claim = api.stored(ResourceType.CLAIM, name);
+        if (claim == null) {
+            JsonNode template = set.spec().at("/volumeClaimTemplates/0");
+            api.put(KubeObject.of(ResourceType.CLAIM, set.namespace(), name).edit(json -> {
+                Metadata.merge(json.withObjectProperty("metadata"), template.path("metadata"));
+                json.set("spec", template.path("spec"));
+            }));
+        }
+        return claim != null && !claim.terminating();
+    }
+
+    private void run(KubeObject pod) {
+        boolean owned =
+                pod.json().has("orphan") || api.stored(ResourceType.STATEFUL_SET, ModelServers.hostOf(pod)) != null;
+        if (pod.terminating() || !owned) {
+            api.store.remove(pod.toString());
+        } else if (image(pod.spec()).startsWith(BAD_IMAGE)) {
+            if (!pod.json().has("status")) {
+                api.put(pod.edit(json -> json.putObject("status")
+                        .putArray("containerStatuses")
+                        .addObject()
+                        .withObject("/state/waiting")
+                        .put("reason", "ImagePullBackOff")));
+            }
+        } else {
+            servers.loadConfig(pod);
+            if (!pod.conditionHolds("Ready")) {
+                api.put(pod.edit(json -> json.putObject("status")
+                        .put("phase", "Running")
+                        .put("podIP", "10.0.0." + pod.uid().substring(3))
+                        .putArray("conditions")
+                        .addObject()
+                        .put("type", "Ready")
+                        .put("status", "True")));
+            }
+        }
+    }
+
+    private void provision(KubeObject claim) {
+        JsonNode size = claim.spec().at("/resources/requests/storage");
+        if (claim.terminating()) {
+            if (api.stored(ResourceType.POD, claim.name().substring("data-".length())) == null) {
+                api.store.remove(claim.toString());
+            }
+        } else if (!claim.status().at("/capacity/storage").equals(size)) {
+            api.put(claim.edit(json -> {
+                json.withObjectProperty("spec").put("volumeName", claim.uid());
+                json.putObject("status")
+                        .put("phase", "Bound")
+                        .putObject("capacity")
+                        .set("storage", size);
+            }));
+        }
+    }
+}
