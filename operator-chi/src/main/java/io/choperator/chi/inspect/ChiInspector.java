@@ -31,6 +31,7 @@ import java.util.OptionalLong;
 /** Asks ClickHouse servers by SQL, through a port-forward and with the operator's login. */
 public final class ChiInspector implements Inspector {
     private static final String CONTAINER = "clickhouse";
+    private static final String PASSWORD_VARIABLE = "CLICKHOUSE_OPERATOR_PASSWORD";
     private static final Duration TIMEOUT = Duration.ofSeconds(10);
 
     private static final Statement REPLICATION = Statement.of("SELECT version() AS version,"
@@ -98,8 +99,15 @@ public final class ChiInspector implements Inspector {
                 .filter(found -> found.json().path("data").has("operator-password"))
                 .orElseThrow(() -> new IOException("the operator has not stored its login in the Secret " + name));
         String username = value(secret, "operator-username");
-        return new Credentials(
-                username.isEmpty() ? "clickhouse_operator" : username, value(secret, "operator-password"));
+        boolean chosen = secret.json().path("data").has("operator-chosen-password");
+        String password = value(secret, chosen ? "operator-chosen-password" : "operator-password");
+        if (password.isEmpty()) {
+            password = System.getenv().getOrDefault(PASSWORD_VARIABLE, "");
+        }
+        if (password.isEmpty()) {
+            throw new IOException("the operator's config sets its password; give it in " + PASSWORD_VARIABLE);
+        }
+        return new Credentials(username.isEmpty() ? "clickhouse_operator" : username, password);
     }
 
     private static String value(KubeObject secret, String key) {

@@ -85,7 +85,7 @@ public final class ChiRenderer implements Renderer<ChiRendering> {
         List<DesiredHost> hosts =
                 context.installation().hosts().stream().map(builder::render).toList();
 
-        List<KubeObject> config = new ArrayList<>(secrets.objects());
+        List<KubeObject> config = new ArrayList<>(secrets.objects(users.operatorLogin()));
         config.add(commonConfig);
         config.add(usersConfig);
         return new ChiRendering(

@@ -1,5 +1,6 @@
 package io.choperator.chi.render;
 
+import io.choperator.chi.sql.Credentials;
 import io.choperator.core.config.OperatorConfig;
 import io.choperator.core.kube.KubeObject;
 import io.choperator.core.kube.ResourceType;
@@ -186,7 +187,7 @@ final class Secrets {
     }
 
     /** The generated Secrets. Call it once every value has been delivered. */
-    List<KubeObject> objects() {
+    List<KubeObject> objects(Credentials login) {
         String file = substitutionsXml()
                 .text(ChiRendering.SECRETS_REVISION, contentRevision())
                 .finish();
@@ -196,9 +197,16 @@ final class Secrets {
                     "the values from Secrets pass the limit of " + MAX_FILE_BYTES
                             + " bytes in all; mount large ones with files");
         }
+        Map<String, String> values =
+                new HashMap<>(Map.of(PASSWORD, operatorPassword, DIGEST_KEY, digestKey, FILE, file));
+        // For the status command. The config's password opens every installation, so it is not handed to this one.
+        values.put("operator-username", login.username());
+        if (!login.password().equals(operatorPassword)) {
+            boolean shared = login.password().equals(context.config().access().password());
+            values.put("operator-chosen-password", shared ? "" : login.password());
+        }
         List<KubeObject> objects = new ArrayList<>();
-        objects.add(secret(
-                name, context.names().scope(), Map.of(PASSWORD, operatorPassword, DIGEST_KEY, digestKey, FILE, file)));
+        objects.add(secret(name, context.names().scope(), values));
         objects.addAll(clusterSecrets);
         return objects;
     }

@@ -12,6 +12,7 @@ import io.choperator.core.render.RenderInputs;
 import io.choperator.core.render.Renderer;
 import io.choperator.core.render.Rendering;
 import io.choperator.core.render.SecretDelivery;
+import io.choperator.core.rollout.PodSecurity;
 import io.choperator.core.spec.InvalidSpecException;
 import io.choperator.core.spec.MissingReferenceException;
 import java.io.PrintWriter;
@@ -97,7 +98,7 @@ final class RenderCommand implements Runnable {
                 Installations.strayFields(manifest.object()).forEach(problem -> warn(manifest.describe(problem)));
                 Rendering rendering = renderer.render(manifest.object(), inputs).rendering();
                 rendering.warnings().forEach(problem -> warn(manifest.describe(problem)));
-                return objectsOf(rendering);
+                return objectsOf(rendering, inputs.config().pods().security());
             }
         } catch (InvalidSpecException e) {
             e.problems().forEach(problem -> errors.add(manifest.describe(problem)));
@@ -108,14 +109,14 @@ final class RenderCommand implements Runnable {
         return List.of();
     }
 
-    private static List<KubeObject> objectsOf(Rendering rendering) {
+    private static List<KubeObject> objectsOf(Rendering rendering, OperatorConfig.Security security) {
         List<KubeObject> objects = new ArrayList<>();
         rendering.shared().forEach(object -> objects.add(object.is(ResourceType.SECRET) ? masked(object) : object));
         for (DesiredHost host : rendering.hosts()) {
             objects.add(host.configMap());
             objects.add(host.service());
             host.claims().forEach(claim -> objects.add(claim.claim()));
-            objects.add(host.statefulSet());
+            objects.add(PodSecurity.apply(host.statefulSet(), security));
         }
         return objects;
     }

@@ -54,7 +54,11 @@ final class StatusCommand implements Callable<Integer> {
     @Override
     public Integer call() throws InterruptedException {
         try (KubeConnection connection = cluster.connect()) {
-            Target target = Target.find(name, cluster.namespace(connection), connection.kube());
+            Target target = Target.find(
+                    name,
+                    cluster.namespace(connection),
+                    connection.kube(),
+                    note -> command.commandLine().getErr().println("note: " + note));
             show(target.resource(), target.inspector(), connection);
             while (watch && !command.commandLine().getOut().checkError()) {
                 Thread.sleep(WATCH_INTERVAL.toMillis());

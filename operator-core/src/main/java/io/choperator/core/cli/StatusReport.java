@@ -33,12 +33,15 @@ record StatusReport(KubeObject resource, List<HostReport> hosts) {
             waits.add(new Wait(
                     "Resource",
                     "NotObserved",
-                    "The operator has not reported on the current spec. If this lasts, check that it runs,"
-                            + " that it watches this namespace and that the resource is not suspended."));
+                    "The operator has not reported on the current spec. If this lasts, check that it runs"
+                            + " and that it watches this namespace."));
         }
         addCondition(waits, "Progressing", "False");
         addCondition(waits, "Degraded", "False");
-        addCondition(waits, "Ready", "True");
+        // A stopped installation is not Ready either, and nothing is awaited for it.
+        if (resource.conditionHolds("Progressing") || resource.conditionHolds("Degraded")) {
+            addCondition(waits, "Ready", "True");
+        }
         for (JsonNode item : resource.status().path("provisioning")) {
             String state = Json.text(item.path("state"));
             if (!state.equals("Ready")) {

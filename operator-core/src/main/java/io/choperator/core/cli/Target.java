@@ -7,18 +7,19 @@ import io.choperator.core.kube.KubeException;
 import io.choperator.core.kube.KubeObject;
 import io.choperator.core.kube.ObjectKey;
 import io.choperator.core.manifest.InputException;
-import io.choperator.core.manifest.Spelling;
+import io.choperator.core.spec.Spelling;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.ServiceLoader;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The installation that {@code NAME} or {@code KIND/NAME} stands for. */
 record Target(Inspector inspector, KubeObject resource) {
-    /** Throws InputException unless there is exactly one. */
-    static Target find(String argument, String namespace, Kube kube) {
+    /** A name that several kinds share stands for the first of them. Throws InputException if there is none. */
+    static Target find(String argument, String namespace, Kube kube, Consumer<String> notes) {
         int slash = argument.indexOf('/');
         ObjectKey key = new ObjectKey(namespace, argument.substring(slash + 1));
         List<Inspector> inspectors = inspectors(slash < 0 ? "" : argument.substring(0, slash));
@@ -36,10 +37,7 @@ record Target(Inspector inspector, KubeObject resource) {
                 refusals.add(e);
             }
         }
-        if (found.size() > 1) {
-            throw new InputException("more than one installation is named " + key.name() + "; write "
-                    + found.stream().map(Target::toString).collect(Collectors.joining(" or ")));
-        }
+        found.stream().skip(1).forEach(other -> notes.accept("this is " + found.get(0) + "; there is also " + other));
         if (!found.isEmpty()) {
             return found.get(0);
         }

@@ -2,7 +2,7 @@ package io.choperator.core.config;
 
 import io.choperator.core.kube.Json;
 import io.choperator.core.manifest.Source;
-import io.choperator.core.manifest.Spelling;
+import io.choperator.core.spec.Spelling;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

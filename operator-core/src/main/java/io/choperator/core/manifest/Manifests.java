@@ -6,6 +6,7 @@ import io.choperator.core.kube.KubeObject;
 import io.choperator.core.kube.ObjectKey;
 import io.choperator.core.kube.Reads;
 import io.choperator.core.kube.ResourceType;
+import io.choperator.core.spec.Spelling;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;

@@ -200,6 +200,7 @@ public final class YamlReader {
 
     private void merge(Event at, Document merged, ObjectNode fields, Map<String, Source> parts) {
         boolean several = merged.json().isArray();
+        Set<String> taken = new HashSet<>();
         for (int i = 0; i < (several ? merged.json().size() : 1); i++) {
             JsonNode map = several ? merged.json().path(i) : merged.json();
             Source source = several ? merged.source().part("[" + i + "]") : merged.source();
@@ -207,7 +208,12 @@ public final class YamlReader {
                 throw error(at, "<< takes a map or a list of maps");
             }
             for (Map.Entry<String, JsonNode> field : map.properties()) {
-                if (!fields.has(field.getKey())) {
+                if (taken.add(field.getKey())) {
+                    if (fields.has(field.getKey())
+                            && !fields.path(field.getKey()).equals(field.getValue())) {
+                        warnings.accept("%s:%d: for kubectl, << overwrites the key \"%s\" before it; put << first"
+                                .formatted(file, lineOf(at), field.getKey()));
+                    }
                     fields.set(field.getKey(), field.getValue());
                     parts.put(field.getKey(), source.part(field.getKey()));
                 }

@@ -2,6 +2,8 @@ package io.choperator.core.spec;
 
 import java.util.Collection;
 import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
 import java.util.stream.IntStream;
 
 /** Finds what a mistyped name was meant to be. */
@@ -25,6 +27,18 @@ public final class Spelling {
             }
         }
         return nearest.isEmpty() ? "" : "; did you mean \"" + nearest + "\"?";
+    }
+
+    /** The candidate that differs by a slip at most, where a wrong guess would do harm. */
+    public static Optional<String> closest(String typed, Collection<String> candidates) {
+        int allowed = typed.length() < 4 ? 1 : 2;
+        return candidates.stream()
+                .filter(other -> Math.abs(other.length() - typed.length()) <= allowed)
+                .map(other ->
+                        Map.entry(other, distance(typed.toLowerCase(Locale.ROOT), other.toLowerCase(Locale.ROOT))))
+                .filter(scored -> scored.getValue() <= allowed)
+                .min(Map.Entry.comparingByValue())
+                .map(Map.Entry::getKey);
     }
 
     private static int distance(String from, String to) {

@@ -92,6 +92,12 @@ class ManifestsTest {
     }
 
     @Test
+    void aMergeKeyOverwritesTheKeysBeforeItAsInKubectl() {
+        assertThat(spec("a: &a {p: 1}\nspec: {p: 3, <<: *a}").path("p").asInt()).isEqualTo(1);
+        assertThat(warnings).singleElement().asString().contains("<stdin>:5:", "put << first");
+    }
+
+    @Test
     void theLastOfTwoKeysCountsWithAWarning() {
         assertThat(spec("spec: 1\nspec: 2").asInt()).isEqualTo(2);
         assertThat(warnings).containsExactly("<stdin>:5: the key \"spec\" is also at <stdin>:4; the last one counts");
