@@ -72,7 +72,7 @@ final class HostStatefulSet {
                 spec.put("replicas", replicas(rendered));
             }
             spec.set("updateStrategy", rendered.spec().path("updateStrategy"));
-            if (spec.path("persistentVolumeClaimRetentionPolicy").toString().contains("Delete")) {
+            if (spec.path("persistentVolumeClaimRetentionPolicy").toString().contains("\"Delete\"")) {
                 spec.remove("persistentVolumeClaimRetentionPolicy");
             }
             ObjectNode template = spec.withObjectProperty("template");
