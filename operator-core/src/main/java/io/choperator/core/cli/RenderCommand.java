@@ -1,5 +1,6 @@
 package io.choperator.core.cli;
 
+import io.choperator.core.config.OperatorConfig;
 import io.choperator.core.kube.Json;
 import io.choperator.core.kube.KubeObject;
 import io.choperator.core.kube.ResourceType;
