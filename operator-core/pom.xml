@@ -36,10 +36,6 @@
           <artifactId>*</artifactId>
         </exclusion>
         <exclusion>
-          <groupId>io.gsonfire</groupId>
-          <artifactId>gson-fire</artifactId>
-        </exclusion>
-        <exclusion>
           <groupId>org.apache.commons</groupId>
           <artifactId>commons-collections4</artifactId>
         </exclusion>
