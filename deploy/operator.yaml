@@ -166,6 +166,12 @@ rules:
   - storageclasses
   verbs:
   - get
+- apiGroups:
+  - ''
+  resources:
+  - persistentvolumes
+  verbs:
+  - get
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

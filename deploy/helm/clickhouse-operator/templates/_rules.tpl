@@ -52,6 +52,10 @@
 - apiGroups: [storage.k8s.io]
   resources: [storageclasses]
   verbs: [get]
+# Tables are dropped with an installation only if its volumes are not retained.
+- apiGroups: [""]
+  resources: [persistentvolumes]
+  verbs: [get]
 {{- end }}
 
 {{/* What it may do in its own namespace. */}}

@@ -1,0 +1,63 @@
+package io.choperator.e2e;
+
+import io.choperator.core.kube.Json;
+import io.choperator.core.kube.KubeObject;
+import io.choperator.e2e.harness.Api;
+import io.choperator.e2e.harness.Kinds;
+import io.choperator.e2e.harness.Namespace;
+import java.util.List;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** The parts of a ClickHouseInstallation that scenarios share: one cluster "main" whose hosts have a claim. */
+final class Chi {
+    static final String CONTAINER = "/spec/templates/podTemplates/0/spec/containers/0";
+    static final String CLAIM = "/spec/templates/volumeClaimTemplates/0";
+    static final String LAYOUT = "/spec/configuration/clusters/0/layout";
+    static final String READY = "clickhouse.altinity.com/ready";
+
+    private Chi() {}
+
+    /** @param extra merged over the spec, in YAML */
+    static String manifest(String name, String image, int shards, int replicas, String extra) {
+        KubeObject chi = Api.parse("""
+                apiVersion: clickhouse.altinity.com/v1
+                kind: ClickHouseInstallation
+                metadata: { name: %s }
+                spec:
+                  defaults: { templates: { podTemplate: pod, dataVolumeClaimTemplate: data } }
+                  configuration:
+                    users: { app/password: secret, app/networks/ip: "::/0" }
+                    clusters: [{ name: main, layout: { shardsCount: %d, replicasCount: %d } }]
+                  templates:
+                    podTemplates: [{ name: pod, spec: { containers: [{ name: clickhouse, image: "%s" }] } }]
+                    volumeClaimTemplates:
+                      - { name: data, spec: { accessModes: [ReadWriteOnce], resources: { requests: { storage: 1Gi } } } }
+                """.formatted(name, shards, replicas, image)).get(0);
+        JsonNode more = Api.parse("spec: {" + extra + "}").get(0).json();
+        return chi.edit(json -> merge(json, more)).json().toString();
+    }
+
+    /** Sets one field, given by its JSON pointer, to a YAML value. */
+    static void set(Namespace ns, String name, String pointer, String value) {
+        ns.patch(Kinds.CHI, name, "[{op: add, path: '%s', value: %s}]", pointer, value);
+    }
+
+    static List<String> restarts(Namespace ns, String name) {
+        return ns.events(name).stream().filter(event -> event.startsWith("HostRestarted")).toList();
+    }
+
+    static String phase(Namespace ns, String name) {
+        return Json.text(ns.get(Kinds.CHI, name).status().path("status"));
+    }
+
+    private static void merge(ObjectNode target, JsonNode more) {
+        more.forEachEntry((key, value) -> {
+            if (value.isObject()) {
+                merge(target.withObjectProperty(key), value);
+            } else {
+                target.set(key, value);
+            }
+        });
+    }
+}

@@ -1,0 +1,145 @@
+package io.choperator.e2e;
+
+import io.choperator.core.kube.ResourceType;
+import io.choperator.e2e.harness.Await;
+import io.choperator.e2e.harness.Images;
+import io.choperator.e2e.harness.Pod;
+import io.choperator.e2e.harness.Scenario;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+/** The life of a replicated installation under a client's load, in a namespace that enforces "restricted". */
+class ReplicationIT extends Scenario {
+    private static final String KEEPER = """
+            apiVersion: clickhouse-keeper.altinity.com/v1
+            kind: ClickHouseKeeperInstallation
+            metadata: { name: quorum }
+            spec:
+              defaults: { templates: { podTemplate: pod, dataVolumeClaimTemplate: data } }
+              configuration: { clusters: [{ name: main, layout: { replicasCount: 3 } }] }
+              templates:
+                podTemplates: [{ name: pod, spec: { containers: [{ name: clickhouse-keeper, image: "%s" }] } }]
+                volumeClaimTemplates:
+                  - { name: data, spec: { accessModes: [ReadWriteOnce], resources: { requests: { storage: 1Gi } } } }
+            """;
+    private static final String CLIENT = """
+            n=0
+            while [ ! -e /tmp/stop ] && [ $n -lt 5000 ]; do
+              n=$((n + 1))
+              ask() { curl -sf -m 10 -u app:secret --data-binary "$1" http://clickhouse-events:8123/; }
+              if ask "INSERT INTO events VALUES ($n)"; then echo $n >>/tmp/acknowledged; fi
+              if ask "SELECT count() FROM events" >/dev/null; then echo ok; else echo failed; fi >>/tmp/reads
+              sleep 0.5
+            done
+            touch /tmp/stopped
+            """;
+    private static final String MANIFEST = Chi.manifest("events", Images.REPLICATING, 2, 2, "configuration: {zookeeper: {keeper: {name: quorum}}}");
+
+    @Test
+    void keepsEveryAcknowledgedRowThroughEveryKindOfChange() {
+        ns.enforceRestricted();
+        ns.apply(MANIFEST);
+        ns.awaitCondition(CHI, "events", "Progressing", true, "WaitingForKeeper");
+        assertThat(ns.podUids()).isEmpty();
+        ns.apply(KEEPER, Images.KEEPER);
+        ns.awaitCompleted(CHI, "events");
+        for (String host : List.of("0-0", "0-1", "1-0", "1-1")) {
+            Await.eventually(() -> pod(host).sql("CREATE TABLE IF NOT EXISTS events (n UInt32)"
+                    + " ENGINE = ReplicatedMergeTree('/tables/{shard}/events', '{replica}') ORDER BY n"));
+        }
+        Await.eventually(() -> pod("0-0").sql("INSERT INTO events VALUES (0)"));
+        Await.eventually(() -> assertThat(pod("0-1").sql("SELECT n FROM events")).isEqualTo("0"));
+
+        ns.client().exec("sh", "-c", "nohup sh -c \"$0\" >/dev/null 2>&1 &", CLIENT).orFail();
+        try (ShardWatch watch = new ShardWatch(ns, "events", 2)) {
+            roll();
+            addAndRemoveAReplica();
+            rollTheKeeper();
+            loseAVolume();
+            assertThat(watch.fewestInService()).isEqualTo(1);
+        }
+        ns.client().exec("sh", "-c", "touch /tmp/stop; until [ -e /tmp/stopped ]; do sleep 0.2; done").orFail();
+        List<String> acknowledged = ns.client().exec("cat", "/tmp/acknowledged").orFail().lines().toList();
+        assertThat(acknowledged).hasSizeGreaterThan(10);
+        assertThat(ns.client().exec("cat", "/tmp/reads").orFail().lines()).contains("ok");
+        assertEveryReplicaHas(acknowledged);
+
+        deleteUnderRetainAndApplyAgain();
+        assertEveryReplicaHas(acknowledged);
+        Await.eventually(() -> pod("1-0").sql("INSERT INTO events VALUES (1000000)"));
+    }
+
+    private void roll() {
+        Map<String, String> before = ns.podUids();
+        Chi.set(ns, "events", Chi.CONTAINER + "/env", "[{name: REVISION, value: '2'}]");
+        ns.awaitCompleted(CHI, "events");
+        assertThat(ns.podUids().entrySet()).filteredOn(pod -> !before.containsValue(pod.getValue())).hasSize(4);
+        Await.eventually(() -> assertThat(Chi.restarts(ns, "events")).hasSize(4).allMatch(event -> event.endsWith("env changed")));
+    }
+
+    private void addAndRemoveAReplica() {
+        Map<String, String> before = ns.podUids();
+        Chi.set(ns, "events", Chi.LAYOUT + "/replicasCount", "3");
+        ns.await(ResourceType.POD, pod("0-2").name(), "in service", pod -> pod.label(Chi.READY).equals("yes"));
+        assertThat(pod("0-2").sql("SELECT count() FROM events WHERE n = 0")).isEqualTo("1");
+        ns.awaitCompleted(CHI, "events");
+        assertThat(pod("1-0").sql("SELECT count() FROM system.clusters WHERE cluster = 'main'")).isEqualTo("6");
+
+        Chi.set(ns, "events", Chi.LAYOUT + "/replicasCount", "2");
+        ns.awaitCompleted(CHI, "events");
+        assertThat(ns.podUids()).isEqualTo(before);
+        assertThat(pod("0-0").sql("SELECT total_replicas FROM system.replicas")).isEqualTo("2");
+        ns.awaitGone(ResourceType.CLAIM, "data-" + pod("0-2").name());
+        ns.awaitGone(ResourceType.SERVICE, "chi-events-main-0-2");
+    }
+
+    private void rollTheKeeper() {
+        ns.patch(CHK, "quorum", "[{op: add, path: '%s/env', value: [{name: REVISION, value: '2'}]}]", Chi.CONTAINER);
+        ns.awaitCompleted(CHK, "quorum");
+    }
+
+    private void loseAVolume() {
+        String claim = "data-" + pod("0-0").name();
+        String lost = ns.get(ResourceType.CLAIM, claim).uid();
+        // An insert that only this replica has would go with its disk, whatever the operator does.
+        ns.client().exec("sh", "-c", "pkill -STOP -f '^sh -c n=0'; sleep 1").orFail();
+        Await.eventually(() -> assertThat(rows("0-1")).containsAll(rows("0-0")));
+        ns.delete(ResourceType.CLAIM, claim);
+        ns.delete(ResourceType.POD, pod("0-0").name());
+        ns.await(ResourceType.CLAIM, claim, "new", found -> !found.uid().equals(lost));
+        ns.client().exec("pkill", "-CONT", "-f", "^sh -c n=0").orFail();
+        Await.eventually(() -> assertThat(rows("0-0")).contains("0"));
+        ns.awaitCompleted(CHI, "events");
+        assertThat(ns.events("events")).anyMatch(event -> event.startsWith("VolumeLost"));
+    }
+
+    private void deleteUnderRetainAndApplyAgain() {
+        Map<String, String> claims = ns.uids(ResourceType.CLAIM);
+        Chi.set(ns, "events", Chi.CLAIM + "/reclaimPolicy", "Retain");
+        ns.delete(CHI, "events");
+        ns.awaitGone(CHI, "events");
+        Await.eventually(() -> assertThat(ns.podUids().keySet()).noneMatch(pod -> pod.startsWith("chi-")));
+        ns.apply(MANIFEST);
+        ns.awaitCompleted(CHI, "events");
+        assertThat(ns.uids(ResourceType.CLAIM)).isEqualTo(claims);
+    }
+
+    private void assertEveryReplicaHas(List<String> acknowledged) {
+        for (String replica : List.of("0", "1")) {
+            Await.eventually(() -> assertThat(Stream.concat(rows("0-" + replica).stream(), rows("1-" + replica).stream()))
+                    .containsAll(acknowledged));
+        }
+    }
+
+    private List<String> rows(String host) {
+        return pod(host).sql("SELECT n FROM events").lines().toList();
+    }
+
+    private Pod pod(String host) {
+        return ns.pod("chi-events-main-" + host + "-0");
+    }
+}
