@@ -2,7 +2,7 @@ package io.choperator.e2e;
 
 import io.choperator.core.kube.KubeObject;
 import io.choperator.core.kube.ResourceType;
-import io.choperator.core.render.Pods;
+import io.choperator.core.rollout.Pods;
 import io.choperator.e2e.harness.Await;
 import io.choperator.e2e.harness.Images;
 import io.choperator.e2e.harness.Pod;
