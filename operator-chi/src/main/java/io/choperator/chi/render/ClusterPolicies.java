@@ -19,6 +19,9 @@ final class ClusterPolicies {
     private ClusterPolicies() {}
 
     static Map<String, ClusterPolicy> of(Context context) {
+        if (Json.text(context.spec().at("/reconcile/policy")).equals("nowait")) {
+            context.problems().warn("spec.reconcile.policy", "nowait is ignored: use reconcile.host.wait.queries");
+        }
         Map<String, ClusterPolicy> policies = new LinkedHashMap<>();
         for (ClusterSpec cluster : context.installation().clusters()) {
             policies.put(

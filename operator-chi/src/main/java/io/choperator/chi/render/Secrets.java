@@ -121,15 +121,12 @@ final class Secrets {
         return included ? new Xml("yandex").text("include_from", path).finish() : "";
     }
 
-    /**
-     * Puts a value into the file and gives the attributes of an element that reads it. While the file lacks the value,
-     * the server drops the element, so it never takes it for an empty one.
-     */
+    /** Puts a value into the file and gives the attribute of an element that reads it. */
     String substitute(String identity, String value, String path) {
         String plain = identity.replaceAll("[^A-Za-z0-9]", "_");
         String element = "chop_" + plain.substring(0, Math.min(plain.length(), 60)) + "_" + Digests.suffix(identity);
         substitutions.put(element, Xml.checked(value, path));
-        return " incl=\"" + element + "\" optional=\"true\" replace=\"1\"";
+        return " incl=\"" + element + "\"";
     }
 
     /** The attributes of an element that holds a Secret's value, by whichever way is open. */
@@ -138,7 +135,7 @@ final class Secrets {
         String unique = variables.nameOf(variable, ref);
         keepIfNamed(unique, ref, variables);
         if (included) {
-            return include;
+            return include + XmlSettings.REPLACE;
         }
         Variables.checkPastable(value, path, context.problems());
         variables.add(unique, ref, true);

@@ -193,14 +193,16 @@ final class Users {
             secrets.keepIfNamed(variable, ref, variables);
             boolean inPods = context.inputs().secretDelivery().environment().contains(variable)
                     && !Syntax.hasMarkup(password.value());
-            if (secrets.included() || inPods) {
-                if (!secrets.included()) {
-                    variables.add(variable, ref, true);
-                }
-                if (!password.isPlain()) {
-                    cancelImagePassword(name);
-                }
-                xml.putEmpty(key, secrets.included() ? include : Variables.attribute(variable));
+            if (!password.isPlain()) {
+                cancelImagePassword(name);
+            }
+            if (secrets.included()) {
+                putIncluded(name, password, include);
+                return;
+            }
+            if (inPods) {
+                variables.add(variable, ref, true);
+                xml.putEmpty(key, Variables.attribute(variable));
                 return;
             }
         }
@@ -214,8 +216,25 @@ final class Users {
         if (confidential) {
             String include = secrets.substitute(key, hash.value(), hash.path());
             if (secrets.included()) {
-                xml.putEmpty(key, include);
+                putIncluded(name, hash, include);
             }
+        }
+    }
+
+    /**
+     * The ConfigMap can reach a pod before the Secret does. An empty hash is then invalid, but an empty password would
+     * let anyone in, so that element is optional: the server drops it, and refuses a user with no way to log in.
+     */
+    private void putIncluded(String name, Password password, String include) {
+        String key = name + "/" + password.element();
+        String optional = include + " optional=\"true\"";
+        if (!password.isPlain()) {
+            xml.putEmpty(key, include + XmlSettings.REPLACE);
+        } else if (name.equals(DEFAULT)) {
+            // The extra attribute keeps it from matching the image's empty password, which would stay and win.
+            xml.putEmpty(key, XmlSettings.REMOVE, optional);
+        } else {
+            xml.putEmpty(key, optional);
         }
     }
 

@@ -81,7 +81,7 @@ final class KeeperConfig {
         int setting = context.installation().settings().port(role.setting());
         XmlSettings xml = new XmlSettings();
         if (clientPorts.size() > 1) {
-            xml.putEmpty(role.setting(), " replace=\"1\"" + Variables.attribute(PORT_VARIABLE));
+            xml.putEmpty(role.setting(), XmlSettings.REPLACE + Variables.attribute(PORT_VARIABLE));
         } else if (!clientPorts.contains(setting > 0 ? setting : role.standard())) {
             xml.putText(role.setting(), List.of(clientPorts.iterator().next().toString()));
         }

@@ -53,15 +53,10 @@ public final class Metadata {
         this.annotations = propagated(source.annotations(), config.annotations());
     }
 
-    /** Whether a label or annotation is one that never passes from a resource to its objects. */
-    public static boolean isTracking(String key) {
-        return TRACKING.matcher(key).matches();
-    }
-
     private Map<String, String> propagated(Map<String, String> entries, Propagation filter) {
         Map<String, String> passed = new TreeMap<>(entries);
         passed.keySet()
-                .removeIf(key -> isTracking(key)
+                .removeIf(key -> TRACKING.matcher(key).matches()
                         || reserved.contains(key)
                         || filter.exclude().contains(key)
                         || !(filter.include().isEmpty() || filter.include().contains(key)));

@@ -16,11 +16,13 @@ import org.jspecify.annotations.Nullable;
 /** Turns keys like {@code a/b/c} into nested elements, in the order of the keys. */
 public final class XmlSettings {
     public static final String REMOVE = " remove=\"1\"";
+    public static final String REPLACE = " replace=\"1\"";
     private static final int MAX_DEPTH = 32;
 
     private final SortedMap<String, Leaf> leaves = new TreeMap<>();
 
-    private record Leaf(String attributes, List<String> contents) {}
+    /** An element for each set of attributes and each content. */
+    private record Leaf(List<String> attributes, List<String> contents) {}
 
     private static final class Node {
         final Map<String, Node> children = new LinkedHashMap<>();
@@ -61,16 +63,17 @@ public final class XmlSettings {
             Xml.checked(value, setting.path());
             contents.add(Syntax.hasMarkup(value) && Syntax.isXmlContent(value) ? value : Xml.escape(value));
         }
-        leaves.put(key, new Leaf("", contents));
+        leaves.put(key, new Leaf(List.of(""), contents));
     }
 
     /** Plain text, one element for each value. */
     public void putText(String key, Collection<String> values) {
-        leaves.put(key, new Leaf("", values.stream().map(Xml::escape).toList()));
+        leaves.put(key, new Leaf(List.of(""), values.stream().map(Xml::escape).toList()));
     }
 
-    public void putEmpty(String key, String attributes) {
-        leaves.put(key, new Leaf(attributes, List.of("")));
+    /** An empty element for each set of attributes. */
+    public void putEmpty(String key, String... attributes) {
+        leaves.put(key, new Leaf(List.of(attributes), List.of("")));
     }
 
     public XmlSettings copy() {
@@ -105,7 +108,9 @@ public final class XmlSettings {
                 write(node, xml.open(name));
                 xml.close();
             } else {
-                leaf.contents.forEach(content -> xml.line(Xml.element(name, leaf.attributes, content)));
+                for (String attributes : leaf.attributes) {
+                    leaf.contents.forEach(content -> xml.line(Xml.element(name, attributes, content)));
+                }
             }
         });
     }
