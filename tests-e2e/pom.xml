@@ -27,12 +27,6 @@
       <version>2.0.5</version>
       <scope>test</scope>
     </dependency>
-    <dependency>
-      <groupId>io.gsonfire</groupId>
-      <artifactId>gson-fire</artifactId>
-      <version>1.9.0</version>
-      <scope>test</scope>
-    </dependency>
   </dependencies>
 
   <build>
