@@ -96,7 +96,7 @@ class MonitoringIT extends Scenario {
         server.sql("CREATE OR REPLACE TABLE t (n UInt8) ENGINE = MergeTree PARTITION BY n ORDER BY tuple()");
         server.sql("INSERT INTO t VALUES (1), (2), (3)");
         server.sql("ALTER TABLE t DETACH PARTITION 3");
-        server.sql("ALTER TABLE t DELETE WHERE throwIf(n > 0)");
+        server.sql("ALTER TABLE t DELETE WHERE throwIf(n > 0) SETTINGS mutations_sync = 0");
         assertThat(server.http(8123, "/", "SELECT throwIf(1)").status()).isNotEqualTo(200);
     }
 }
