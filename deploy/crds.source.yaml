@@ -137,15 +137,15 @@ shapes:
               type: object
               description: Waiting for replication.
               properties:
-                all: { <<: *flag, description: Wait for every replica to catch up. }
-                new: { <<: *flag, description: Wait for new replicas to catch up. }
+                all: { <<: *flag, description: Ignored. Replicas always catch up. }
+                new: { <<: *flag, description: Ignored. New replicas always catch up. }
                 delay: { <<: *number, description: Seconds of lag that still count as caught up. }
             probes:
               type: object
               description: Waiting for probes.
               properties:
-                startup: { <<: *flag, description: Wait for the startup probe. }
-                readiness: { <<: *flag, description: Wait for the readiness probe. }
+                startup: { <<: *flag, description: Ignored. A roll always waits for it. }
+                readiness: { <<: *flag, description: Ignored. A roll always waits for it. }
         drop:
           type: object
           description: What is dropped from Keeper.
@@ -155,8 +155,8 @@ shapes:
               description: When a replica's metadata is dropped.
               properties:
                 onDelete: { <<: *flag, description: When its host is removed. On by default. }
-                onLostVolume: { <<: *flag, description: When its host has lost its volume. }
-                active: { <<: *flag, description: Even if the replica still looks active. }
+                onLostVolume: { <<: *flag, description: Ignored. It is always dropped after a lost volume. }
+                active: { <<: *flag, description: Accepted and ignored. }
 
   - &fates
     statefulSet: { <<: *fate, description: For StatefulSets. }
@@ -166,7 +166,7 @@ shapes:
   - &policies
     policy: { <<: *text, description: With `wait` a restart always waits for running queries. }
     configMapPropagationTimeout:
-      { <<: *number, minimum: 0, maximum: 3600, description: Accepted for older manifests. In seconds. }
+      { <<: *number, minimum: 0, maximum: 3600, description: Ignored. The operator checks that a config has arrived. }
     cleanup:
       type: object
       description: What happens to objects that are left over.
@@ -448,7 +448,7 @@ shapes:
                           properties:
                             name: { <<: *text, description: The Secret's name. }
                             key: { <<: *text, description: The key. }
-                            optional: { <<: *flag, description: Whether the Secret may be absent. }
+                            optional: { <<: *flag, description: Ignored. The operator always waits for the Secret. }
                 layout:
                   type: object
                   nullable: true

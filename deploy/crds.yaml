@@ -216,11 +216,11 @@ spec:
                               all:
                                 x-kubernetes-preserve-unknown-fields: true
                                 pattern: ^(?i)(|0|1|true|false|yes|no|on|off|enabled?|disabled?)$
-                                description: Wait for every replica to catch up.
+                                description: Ignored. Replicas always catch up.
                               new:
                                 x-kubernetes-preserve-unknown-fields: true
                                 pattern: ^(?i)(|0|1|true|false|yes|no|on|off|enabled?|disabled?)$
-                                description: Wait for new replicas to catch up.
+                                description: Ignored. New replicas always catch up.
                               delay:
                                 x-kubernetes-int-or-string: true
                                 pattern: ^-?[0-9]+$
@@ -232,11 +232,11 @@ spec:
                               startup:
                                 x-kubernetes-preserve-unknown-fields: true
                                 pattern: ^(?i)(|0|1|true|false|yes|no|on|off|enabled?|disabled?)$
-                                description: Wait for the startup probe.
+                                description: Ignored. A roll always waits for it.
                               readiness:
                                 x-kubernetes-preserve-unknown-fields: true
                                 pattern: ^(?i)(|0|1|true|false|yes|no|on|off|enabled?|disabled?)$
-                                description: Wait for the readiness probe.
+                                description: Ignored. A roll always waits for it.
                       drop:
                         type: object
                         description: What is dropped from Keeper.
@@ -252,11 +252,11 @@ spec:
                               onLostVolume:
                                 x-kubernetes-preserve-unknown-fields: true
                                 pattern: ^(?i)(|0|1|true|false|yes|no|on|off|enabled?|disabled?)$
-                                description: When its host has lost its volume.
+                                description: Ignored. It is always dropped after a lost volume.
                               active:
                                 x-kubernetes-preserve-unknown-fields: true
                                 pattern: ^(?i)(|0|1|true|false|yes|no|on|off|enabled?|disabled?)$
-                                description: Even if the replica still looks active.
+                                description: Accepted and ignored.
                   policy:
                     type: string
                     description: With `wait` a restart always waits for running queries.
@@ -265,7 +265,7 @@ spec:
                     pattern: ^-?[0-9]+$
                     minimum: 0
                     maximum: 3600
-                    description: Accepted for older manifests. In seconds.
+                    description: Ignored. The operator checks that a config has arrived.
                   cleanup:
                     type: object
                     description: What happens to objects that are left over.
@@ -429,11 +429,11 @@ spec:
                               all:
                                 x-kubernetes-preserve-unknown-fields: true
                                 pattern: ^(?i)(|0|1|true|false|yes|no|on|off|enabled?|disabled?)$
-                                description: Wait for every replica to catch up.
+                                description: Ignored. Replicas always catch up.
                               new:
                                 x-kubernetes-preserve-unknown-fields: true
                                 pattern: ^(?i)(|0|1|true|false|yes|no|on|off|enabled?|disabled?)$
-                                description: Wait for new replicas to catch up.
+                                description: Ignored. New replicas always catch up.
                               delay:
                                 x-kubernetes-int-or-string: true
                                 pattern: ^-?[0-9]+$
@@ -445,11 +445,11 @@ spec:
                               startup:
                                 x-kubernetes-preserve-unknown-fields: true
                                 pattern: ^(?i)(|0|1|true|false|yes|no|on|off|enabled?|disabled?)$
-                                description: Wait for the startup probe.
+                                description: Ignored. A roll always waits for it.
                               readiness:
                                 x-kubernetes-preserve-unknown-fields: true
                                 pattern: ^(?i)(|0|1|true|false|yes|no|on|off|enabled?|disabled?)$
-                                description: Wait for the readiness probe.
+                                description: Ignored. A roll always waits for it.
                       drop:
                         type: object
                         description: What is dropped from Keeper.
@@ -465,11 +465,11 @@ spec:
                               onLostVolume:
                                 x-kubernetes-preserve-unknown-fields: true
                                 pattern: ^(?i)(|0|1|true|false|yes|no|on|off|enabled?|disabled?)$
-                                description: When its host has lost its volume.
+                                description: Ignored. It is always dropped after a lost volume.
                               active:
                                 x-kubernetes-preserve-unknown-fields: true
                                 pattern: ^(?i)(|0|1|true|false|yes|no|on|off|enabled?|disabled?)$
-                                description: Even if the replica still looks active.
+                                description: Accepted and ignored.
                   policy:
                     type: string
                     description: With `wait` a restart always waits for running queries.
@@ -478,7 +478,7 @@ spec:
                     pattern: ^-?[0-9]+$
                     minimum: 0
                     maximum: 3600
-                    description: Accepted for older manifests. In seconds.
+                    description: Ignored. The operator checks that a config has arrived.
                   cleanup:
                     type: object
                     description: What happens to objects that are left over.
@@ -905,11 +905,11 @@ spec:
                                         all:
                                           x-kubernetes-preserve-unknown-fields: true
                                           pattern: ^(?i)(|0|1|true|false|yes|no|on|off|enabled?|disabled?)$
-                                          description: Wait for every replica to catch up.
+                                          description: Ignored. Replicas always catch up.
                                         new:
                                           x-kubernetes-preserve-unknown-fields: true
                                           pattern: ^(?i)(|0|1|true|false|yes|no|on|off|enabled?|disabled?)$
-                                          description: Wait for new replicas to catch up.
+                                          description: Ignored. New replicas always catch up.
                                         delay:
                                           x-kubernetes-int-or-string: true
                                           pattern: ^-?[0-9]+$
@@ -921,11 +921,11 @@ spec:
                                         startup:
                                           x-kubernetes-preserve-unknown-fields: true
                                           pattern: ^(?i)(|0|1|true|false|yes|no|on|off|enabled?|disabled?)$
-                                          description: Wait for the startup probe.
+                                          description: Ignored. A roll always waits for it.
                                         readiness:
                                           x-kubernetes-preserve-unknown-fields: true
                                           pattern: ^(?i)(|0|1|true|false|yes|no|on|off|enabled?|disabled?)$
-                                          description: Wait for the readiness probe.
+                                          description: Ignored. A roll always waits for it.
                                 drop:
                                   type: object
                                   description: What is dropped from Keeper.
@@ -941,11 +941,11 @@ spec:
                                         onLostVolume:
                                           x-kubernetes-preserve-unknown-fields: true
                                           pattern: ^(?i)(|0|1|true|false|yes|no|on|off|enabled?|disabled?)$
-                                          description: When its host has lost its volume.
+                                          description: Ignored. It is always dropped after a lost volume.
                                         active:
                                           x-kubernetes-preserve-unknown-fields: true
                                           pattern: ^(?i)(|0|1|true|false|yes|no|on|off|enabled?|disabled?)$
-                                          description: Even if the replica still looks active.
+                                          description: Accepted and ignored.
                         schemaPolicy:
                           type: object
                           description: Which schema objects a new host is given.
@@ -996,7 +996,7 @@ spec:
                                     optional:
                                       x-kubernetes-preserve-unknown-fields: true
                                       pattern: ^(?i)(|0|1|true|false|yes|no|on|off|enabled?|disabled?)$
-                                      description: Whether the Secret may be absent.
+                                      description: Ignored. The operator always waits for the Secret.
                         layout:
                           type: object
                           nullable: true
@@ -2010,11 +2010,11 @@ spec:
                               all:
                                 x-kubernetes-preserve-unknown-fields: true
                                 pattern: ^(?i)(|0|1|true|false|yes|no|on|off|enabled?|disabled?)$
-                                description: Wait for every replica to catch up.
+                                description: Ignored. Replicas always catch up.
                               new:
                                 x-kubernetes-preserve-unknown-fields: true
                                 pattern: ^(?i)(|0|1|true|false|yes|no|on|off|enabled?|disabled?)$
-                                description: Wait for new replicas to catch up.
+                                description: Ignored. New replicas always catch up.
                               delay:
                                 x-kubernetes-int-or-string: true
                                 pattern: ^-?[0-9]+$
@@ -2026,11 +2026,11 @@ spec:
                               startup:
                                 x-kubernetes-preserve-unknown-fields: true
                                 pattern: ^(?i)(|0|1|true|false|yes|no|on|off|enabled?|disabled?)$
-                                description: Wait for the startup probe.
+                                description: Ignored. A roll always waits for it.
                               readiness:
                                 x-kubernetes-preserve-unknown-fields: true
                                 pattern: ^(?i)(|0|1|true|false|yes|no|on|off|enabled?|disabled?)$
-                                description: Wait for the readiness probe.
+                                description: Ignored. A roll always waits for it.
                       drop:
                         type: object
                         description: What is dropped from Keeper.
@@ -2046,11 +2046,11 @@ spec:
                               onLostVolume:
                                 x-kubernetes-preserve-unknown-fields: true
                                 pattern: ^(?i)(|0|1|true|false|yes|no|on|off|enabled?|disabled?)$
-                                description: When its host has lost its volume.
+                                description: Ignored. It is always dropped after a lost volume.
                               active:
                                 x-kubernetes-preserve-unknown-fields: true
                                 pattern: ^(?i)(|0|1|true|false|yes|no|on|off|enabled?|disabled?)$
-                                description: Even if the replica still looks active.
+                                description: Accepted and ignored.
                   policy:
                     type: string
                     description: With `wait` a restart always waits for running queries.
@@ -2059,7 +2059,7 @@ spec:
                     pattern: ^-?[0-9]+$
                     minimum: 0
                     maximum: 3600
-                    description: Accepted for older manifests. In seconds.
+                    description: Ignored. The operator checks that a config has arrived.
                   cleanup:
                     type: object
                     description: What happens to objects that are left over.
@@ -2223,11 +2223,11 @@ spec:
                               all:
                                 x-kubernetes-preserve-unknown-fields: true
                                 pattern: ^(?i)(|0|1|true|false|yes|no|on|off|enabled?|disabled?)$
-                                description: Wait for every replica to catch up.
+                                description: Ignored. Replicas always catch up.
                               new:
                                 x-kubernetes-preserve-unknown-fields: true
                                 pattern: ^(?i)(|0|1|true|false|yes|no|on|off|enabled?|disabled?)$
-                                description: Wait for new replicas to catch up.
+                                description: Ignored. New replicas always catch up.
                               delay:
                                 x-kubernetes-int-or-string: true
                                 pattern: ^-?[0-9]+$
@@ -2239,11 +2239,11 @@ spec:
                               startup:
                                 x-kubernetes-preserve-unknown-fields: true
                                 pattern: ^(?i)(|0|1|true|false|yes|no|on|off|enabled?|disabled?)$
-                                description: Wait for the startup probe.
+                                description: Ignored. A roll always waits for it.
                               readiness:
                                 x-kubernetes-preserve-unknown-fields: true
                                 pattern: ^(?i)(|0|1|true|false|yes|no|on|off|enabled?|disabled?)$
-                                description: Wait for the readiness probe.
+                                description: Ignored. A roll always waits for it.
                       drop:
                         type: object
                         description: What is dropped from Keeper.
@@ -2259,11 +2259,11 @@ spec:
                               onLostVolume:
                                 x-kubernetes-preserve-unknown-fields: true
                                 pattern: ^(?i)(|0|1|true|false|yes|no|on|off|enabled?|disabled?)$
-                                description: When its host has lost its volume.
+                                description: Ignored. It is always dropped after a lost volume.
                               active:
                                 x-kubernetes-preserve-unknown-fields: true
                                 pattern: ^(?i)(|0|1|true|false|yes|no|on|off|enabled?|disabled?)$
-                                description: Even if the replica still looks active.
+                                description: Accepted and ignored.
                   policy:
                     type: string
                     description: With `wait` a restart always waits for running queries.
@@ -2272,7 +2272,7 @@ spec:
                     pattern: ^-?[0-9]+$
                     minimum: 0
                     maximum: 3600
-                    description: Accepted for older manifests. In seconds.
+                    description: Ignored. The operator checks that a config has arrived.
                   cleanup:
                     type: object
                     description: What happens to objects that are left over.
@@ -2699,11 +2699,11 @@ spec:
                                         all:
                                           x-kubernetes-preserve-unknown-fields: true
                                           pattern: ^(?i)(|0|1|true|false|yes|no|on|off|enabled?|disabled?)$
-                                          description: Wait for every replica to catch up.
+                                          description: Ignored. Replicas always catch up.
                                         new:
                                           x-kubernetes-preserve-unknown-fields: true
                                           pattern: ^(?i)(|0|1|true|false|yes|no|on|off|enabled?|disabled?)$
-                                          description: Wait for new replicas to catch up.
+                                          description: Ignored. New replicas always catch up.
                                         delay:
                                           x-kubernetes-int-or-string: true
                                           pattern: ^-?[0-9]+$
@@ -2715,11 +2715,11 @@ spec:
                                         startup:
                                           x-kubernetes-preserve-unknown-fields: true
                                           pattern: ^(?i)(|0|1|true|false|yes|no|on|off|enabled?|disabled?)$
-                                          description: Wait for the startup probe.
+                                          description: Ignored. A roll always waits for it.
                                         readiness:
                                           x-kubernetes-preserve-unknown-fields: true
                                           pattern: ^(?i)(|0|1|true|false|yes|no|on|off|enabled?|disabled?)$
-                                          description: Wait for the readiness probe.
+                                          description: Ignored. A roll always waits for it.
                                 drop:
                                   type: object
                                   description: What is dropped from Keeper.
@@ -2735,11 +2735,11 @@ spec:
                                         onLostVolume:
                                           x-kubernetes-preserve-unknown-fields: true
                                           pattern: ^(?i)(|0|1|true|false|yes|no|on|off|enabled?|disabled?)$
-                                          description: When its host has lost its volume.
+                                          description: Ignored. It is always dropped after a lost volume.
                                         active:
                                           x-kubernetes-preserve-unknown-fields: true
                                           pattern: ^(?i)(|0|1|true|false|yes|no|on|off|enabled?|disabled?)$
-                                          description: Even if the replica still looks active.
+                                          description: Accepted and ignored.
                         schemaPolicy:
                           type: object
                           description: Which schema objects a new host is given.
@@ -2790,7 +2790,7 @@ spec:
                                     optional:
                                       x-kubernetes-preserve-unknown-fields: true
                                       pattern: ^(?i)(|0|1|true|false|yes|no|on|off|enabled?|disabled?)$
-                                      description: Whether the Secret may be absent.
+                                      description: Ignored. The operator always waits for the Secret.
                         layout:
                           type: object
                           nullable: true
@@ -3626,7 +3626,7 @@ spec:
                     pattern: ^-?[0-9]+$
                     minimum: 0
                     maximum: 3600
-                    description: Accepted for older manifests. In seconds.
+                    description: Ignored. The operator checks that a config has arrived.
                   cleanup:
                     type: object
                     description: What happens to objects that are left over.

@@ -50,8 +50,13 @@ rules:
 - apiGroups:
   - clickhouse-keeper.altinity.com
   resources:
-  - clickhousekeeperinstallations/status
   - clickhousekeeperinstallations/finalizers
+  verbs:
+  - update
+- apiGroups:
+  - clickhouse-keeper.altinity.com
+  resources:
+  - clickhousekeeperinstallations/status
   verbs:
   - update
   - patch
@@ -68,8 +73,13 @@ rules:
 - apiGroups:
   - clickhouse.altinity.com
   resources:
-  - clickhouseinstallations/status
   - clickhouseinstallations/finalizers
+  verbs:
+  - update
+- apiGroups:
+  - clickhouse.altinity.com
+  resources:
+  - clickhouseinstallations/status
   verbs:
   - update
   - patch

@@ -49,6 +49,11 @@ cosi:
   # Write the status of BucketClaims, to repair such a claim.
   repairClaims: false
 
+# Of the operator's own pod. No runAsUser: the image names one, and OpenShift assigns its own.
+securityContext:
+  runAsNonRoot: true
+  seccompProfile: { type: RuntimeDefault }
+
 env: []
 podAnnotations: {}
 podLabels: {}

@@ -6,7 +6,10 @@
   verbs: [get, list, watch, patch, update]
 # An owner reference with blockOwnerDeletion takes update on the owner's finalizers.
 - apiGroups: [{{ $group }}]
-  resources: [{{ $plural }}/status, {{ $plural }}/finalizers]
+  resources: [{{ $plural }}/finalizers]
+  verbs: [update]
+- apiGroups: [{{ $group }}]
+  resources: [{{ $plural }}/status]
   verbs: [update, patch]
 {{- end }}
 - apiGroups: [clickhouse.altinity.com]

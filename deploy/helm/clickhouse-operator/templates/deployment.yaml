@@ -21,10 +21,7 @@ spec:
     spec:
       serviceAccountName: {{ .Release.Name }}
       enableServiceLinks: false
-      # No runAsUser: the image names one, and OpenShift assigns its own.
-      securityContext:
-        runAsNonRoot: true
-        seccompProfile: { type: RuntimeDefault }
+      securityContext: {{- toYaml .Values.securityContext | nindent 8 }}
       {{- with .Values.image.pullSecrets }}
       imagePullSecrets:
         {{- range . }}

@@ -86,6 +86,14 @@ public final class Api {
         return apply(namespace, object, "&dryRun=All");
     }
 
+    /** Asks whether the server would let this user create the object. */
+    public void dryRunCreateAs(String user, String namespace, KubeObject object) {
+        send(request(path(typeOf(object), namespace, "") + "?dryRun=All")
+                .header("Impersonate-User", user)
+                .post(RequestBody.create(object.json().toString(), MediaType.get("application/json")))
+                .build());
+    }
+
     private KubeObject apply(String namespace, KubeObject object, String options) {
         String path = path(typeOf(object), object.namespace().isEmpty() ? namespace : object.namespace(), object.name())
                 + "?fieldManager=e2e&force=true&fieldValidation=Strict" + options;

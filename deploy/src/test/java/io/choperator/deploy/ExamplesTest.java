@@ -1,0 +1,37 @@
+package io.choperator.deploy;
+
+import io.choperator.core.cli.RootCommand;
+import io.choperator.core.kube.Json;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.StringWriter;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+class ExamplesTest {
+    static Stream<Path> examples() throws IOException {
+        return Files.list(Path.of("examples")).sorted();
+    }
+
+    @ParameterizedTest
+    @MethodSource("examples")
+    void rendersHostsAndEarnsNoWarning(Path example) {
+        StringWriter out = new StringWriter();
+        StringWriter err = new StringWriter();
+
+        int exitCode = RootCommand.execute(
+                new PrintWriter(out), new PrintWriter(err), "render", "-o", "json", example.toString());
+
+        // Without a cluster, no Keeper has a status that lists its members.
+        assertThat(err.toString().lines()).allMatch(line -> line.contains("lists no members yet"));
+        assertThat(exitCode).isZero();
+        assertThat(Json.parse(out.toString()).path("items").valueStream().map(item -> Json.text(item.path("kind"))))
+                .contains("StatefulSet", "Service", "ConfigMap");
+    }
+}

@@ -1,0 +1,170 @@
+package io.choperator.e2e.soak;
+
+import io.choperator.e2e.harness.Audit;
+import io.choperator.e2e.harness.Await;
+import io.choperator.e2e.harness.Images;
+import io.choperator.e2e.harness.Pod;
+import io.choperator.e2e.harness.Scenario;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.parallel.Isolated;
+
+/** Run by tests-e2e/soak, and not with the other scenarios. The seed fixes the changes and faults, not their timing. */
+@Isolated
+class Soak extends Scenario {
+    private static final String POD_AND_CLAIM = """
+            {podTemplates: [{name: pod, spec: {containers: [{name: %s, image: '%s', env: [{name: ROUND, value: '0'}]}]}}],
+             volumeClaimTemplates: [{name: data, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}]}
+            """.replace('\n', ' ');
+    private static final String INSTALLATIONS = """
+            apiVersion: clickhouse-keeper.altinity.com/v1
+            kind: ClickHouseKeeperInstallation
+            metadata: { name: soak }
+            spec:
+              defaults: { templates: { podTemplate: pod, dataVolumeClaimTemplate: data } }
+              configuration: { clusters: [{ name: main, layout: { replicasCount: 3 } }] }
+              templates: %s
+            ---
+            apiVersion: clickhouse.altinity.com/v1
+            kind: ClickHouseInstallation
+            metadata: { name: soak }
+            spec:
+              defaults: { templates: { podTemplate: pod, dataVolumeClaimTemplate: data } }
+              configuration:
+                zookeeper: { keeper: { name: soak } }
+                users: { app/password: soak, app/networks/ip: "::/0" }
+                clusters: [{ name: main, layout: { shardsCount: 2, replicasCount: 2 } }]
+              templates: %s
+            """;
+    private static final String ENV = "/spec/templates/podTemplates/0/spec/containers/0/env/0/value";
+    private static final String SET = "[{op: add, path: %s, value: %s}]";
+
+    private enum Change {
+        ROLL_SERVERS,
+        ROLL_KEEPER,
+        CHANGE_A_PROFILE,
+        ADD_OR_REMOVE_A_REPLICA
+    }
+
+    private final long seed = Long.getLong("e2e.seed", 1);
+    private final Random random = new Random(seed);
+    private final List<Change> deck = new ArrayList<>();
+    private int replicas = 2;
+    private int kills;
+
+    @Test
+    void losesNoRowAndNoShardUnderFaults() throws InterruptedException {
+        ns.apply(
+                INSTALLATIONS,
+                POD_AND_CLAIM.formatted("clickhouse-keeper", Images.KEEPER),
+                POD_AND_CLAIM.formatted("clickhouse", Images.REPLICATING));
+        awaitConvergence();
+        for (int shard = 0; shard < 2; shard++) {
+            hosts(shard).forEach(host -> host.sql("CREATE TABLE soak (id UInt64)"
+                    + " ENGINE = ReplicatedMergeTree('/soak/{shard}', '{replica}') ORDER BY id"));
+        }
+
+        int rounds = Integer.getInteger("e2e.rounds", 20);
+        Audit audit = cluster.audit();
+        System.out.printf("soak: %d rounds, seed %d%n", rounds, seed);
+        try (Refusals refusals = new Refusals(cluster.api(), ns);
+                Client client = new Client(ns)) {
+            for (int round = 1; round <= rounds; round++) {
+                play(round, refusals, client);
+            }
+            long refused = audit.requestsIn(ns).stream().filter(Refusals::caused).count();
+            System.out.printf(
+                    "soak: passed. %d rounds, %d kills, %d refused writes, %d acknowledged rows all present,"
+                            + " %d inserts failed, no shard without a ready replica in %d samples%n",
+                    rounds, kills, refused, client.acknowledged().size(), client.failures(), client.samples());
+            assertThat(refused).as("refused writes").isPositive();
+        }
+    }
+
+    private void play(int round, Refusals refusals, Client client) throws InterruptedException {
+        Instant start = Instant.now();
+        int rowsBefore = client.acknowledged().size();
+        Change change = draw();
+        int killAt = random.nextInt(8); // past the last step in half of the rounds
+
+        apply(change, round);
+        for (int step = 0; step < 4; step++) {
+            refusals.set(true);
+            Thread.sleep(300 + random.nextInt(1200));
+            refusals.set(false);
+            Thread.sleep(300 + random.nextInt(1200));
+            if (step == killAt) {
+                operator.kill();
+                kills++;
+            }
+        }
+        awaitConvergence();
+        operator.awaitReady();
+
+        Set<String> acknowledged = client.acknowledged();
+        assertThat(acknowledged.size()).as("acknowledged rows").isGreaterThan(rowsBefore);
+        Await.eventually(() -> assertEveryReplicaHas(acknowledged));
+        assertThat(client.outages()).as("outages").isEmpty();
+        System.out.printf(
+                "soak: round %d: %s%s, %d s, %d rows%n",
+                round,
+                change,
+                killAt < 4 ? " with a kill" : "",
+                Duration.between(start, Instant.now()).toSeconds(),
+                acknowledged.size());
+    }
+
+    /** Every kind of change comes once in four rounds. */
+    private Change draw() {
+        if (deck.isEmpty()) {
+            deck.addAll(List.of(Change.values()));
+        }
+        return deck.remove(random.nextInt(deck.size()));
+    }
+
+    private void apply(Change change, int round) {
+        switch (change) {
+            case ROLL_SERVERS -> ns.patch(CHI, "soak", SET, ENV, "'" + round + "'");
+            case ROLL_KEEPER -> ns.patch(CHK, "soak", SET, ENV, "'" + round + "'");
+            case CHANGE_A_PROFILE ->
+                ns.patch(CHI, "soak", "spec: {configuration: {profiles: {default/max_threads: %d}}}", round);
+            case ADD_OR_REMOVE_A_REPLICA -> {
+                replicas = replicas == 2 ? 3 : 2;
+                ns.patch(CHI, "soak", SET, "/spec/configuration/clusters/0/layout/replicasCount", replicas);
+            }
+        }
+    }
+
+    private void awaitConvergence() {
+        ns.awaitCompleted(CHK, "soak");
+        ns.awaitCompleted(CHI, "soak");
+    }
+
+    private void assertEveryReplicaHas(Set<String> acknowledged) {
+        Set<String> missing = new TreeSet<>(acknowledged);
+        for (int shard = 0; shard < 2; shard++) {
+            Set<String> onAllReplicas = new HashSet<>(acknowledged);
+            hosts(shard).forEach(host -> onAllReplicas.retainAll(
+                    host.sql("SELECT id FROM soak").lines().collect(Collectors.toSet())));
+            missing.removeAll(onAllReplicas);
+        }
+        assertThat(missing).as("acknowledged rows that a replica lacks").isEmpty();
+    }
+
+    private Stream<Pod> hosts(int shard) {
+        return IntStream.range(0, replicas).mapToObj(replica -> ns.pod("chi-soak-main-%d-%d-0".formatted(shard, replica)));
+    }
+}
