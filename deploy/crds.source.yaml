@@ -357,6 +357,17 @@ shapes:
       endpoints: { <<: *texts, description: DNS names of all the installation's Services. }
       hostsWithTablesCreated: { <<: *texts, description: Hosts that have been given the schema. }
       hostsWithReplicaCaughtUp: { <<: *texts, description: Hosts whose replicas have caught up once. }
+      provisioning:
+        type: array
+        description: The declared databases, roles, users and object stores.
+        items:
+          type: object
+          properties:
+            kind: { <<: *text, description: "Database, Role, User or ObjectStore." }
+            name: { <<: *text, description: Its name in the spec. }
+            state: { <<: *text, description: "Pending, Ready or Failed." }
+            message: { <<: *text, description: Why it is not Ready. }
+            revision: { <<: *text, description: A digest of what was confirmed and on which hosts. }
       usedTemplates: { type: array, items: *open, description: The ClickHouseInstallationTemplates applied. In order. }
       normalized: &keptObject { <<: *open, description: Accepted from Altinity's operator. }
       normalizedCompleted: *keptObject
@@ -410,6 +421,56 @@ shapes:
               valueFrom.secretKeyRef.
           profiles: { <<: *open, description: "Settings profiles, with keys such as default/max_threads." }
           quotas: { <<: *open, description: "Quotas, with keys such as default/interval/duration." }
+          databases:
+            type: array
+            description: Databases to create on every host. None is ever dropped.
+            items:
+              type: object
+              required: [name]
+              properties:
+                name: { <<: *text, description: The database's name. }
+                engine: { <<: *text, description: An engine's name and its constant arguments. The default is the server's. }
+                comment: { <<: *text, description: The database's comment. }
+          roles:
+            type: array
+            description: Roles, which users get with a grant such as `GRANT analyst`.
+            items:
+              type: object
+              required: [name]
+              properties:
+                name: { <<: *text, description: The role's name. }
+                grants: { <<: *texts, description: GRANT and REVOKE statements without a grantee. }
+          objectStores:
+            type: array
+            description: Object storage. Each store gives a disk and a storage policy of its name, and has either bucket or s3.
+            items:
+              type: object
+              required: [name]
+              properties:
+                name: { <<: *text, description: The name of the disk and of the storage policy. }
+                bucket:
+                  type: object
+                  description: A bucket to claim through COSI.
+                  required: [className, accessClassName]
+                  properties:
+                    className: { <<: *text, description: The BucketClass. }
+                    accessClassName: { <<: *text, description: The BucketAccessClass. It must grant keys. }
+                    reclaimPolicy: { <<: *fate, description: Whether the claim is deleted with the installation. The default is Retain. }
+                s3:
+                  type: object
+                  description: A bucket that exists.
+                  required: [endpoint, credentialsSecret]
+                  properties:
+                    endpoint: { <<: *text, description: The URL of the bucket or of a folder in it. }
+                    region: { <<: *text, description: The default is us-east-1. }
+                    credentialsSecret:
+                      type: object
+                      description: The Secret with the bucket's keys.
+                      required: [name]
+                      properties:
+                        name: { <<: *text, description: The Secret's name. }
+                        accessKeyIdKey: { <<: *text, description: The default is AWS_ACCESS_KEY_ID. }
+                        secretAccessKeyKey: { <<: *text, description: The default is AWS_SECRET_ACCESS_KEY. }
           clusters:
             <<: *clusters
             description: The clusters. The default is one named `cluster`, with one host.

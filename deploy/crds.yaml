@@ -718,6 +718,98 @@ spec:
                     nullable: true
                     x-kubernetes-preserve-unknown-fields: true
                     description: Quotas, with keys such as default/interval/duration.
+                  databases:
+                    type: array
+                    description: Databases to create on every host. None is ever dropped.
+                    items:
+                      type: object
+                      required:
+                      - name
+                      properties:
+                        name:
+                          type: string
+                          description: The database's name.
+                        engine:
+                          type: string
+                          description: An engine's name and its constant arguments. The default is the server's.
+                        comment:
+                          type: string
+                          description: The database's comment.
+                  roles:
+                    type: array
+                    description: Roles, which users get with a grant such as `GRANT analyst`.
+                    items:
+                      type: object
+                      required:
+                      - name
+                      properties:
+                        name:
+                          type: string
+                          description: The role's name.
+                        grants:
+                          type: array
+                          items:
+                            type: string
+                          description: GRANT and REVOKE statements without a grantee.
+                  objectStores:
+                    type: array
+                    description: Object storage. Each store gives a disk and a storage policy of its name, and has either bucket or s3.
+                    items:
+                      type: object
+                      required:
+                      - name
+                      properties:
+                        name:
+                          type: string
+                          description: The name of the disk and of the storage policy.
+                        bucket:
+                          type: object
+                          description: A bucket to claim through COSI.
+                          required:
+                          - className
+                          - accessClassName
+                          properties:
+                            className:
+                              type: string
+                              description: The BucketClass.
+                            accessClassName:
+                              type: string
+                              description: The BucketAccessClass. It must grant keys.
+                            reclaimPolicy:
+                              type: string
+                              enum:
+                              - ''
+                              - Retain
+                              - Delete
+                              description: Whether the claim is deleted with the installation. The default is Retain.
+                        s3:
+                          type: object
+                          description: A bucket that exists.
+                          required:
+                          - endpoint
+                          - credentialsSecret
+                          properties:
+                            endpoint:
+                              type: string
+                              description: The URL of the bucket or of a folder in it.
+                            region:
+                              type: string
+                              description: The default is us-east-1.
+                            credentialsSecret:
+                              type: object
+                              description: The Secret with the bucket's keys.
+                              required:
+                              - name
+                              properties:
+                                name:
+                                  type: string
+                                  description: The Secret's name.
+                                accessKeyIdKey:
+                                  type: string
+                                  description: The default is AWS_ACCESS_KEY_ID.
+                                secretAccessKeyKey:
+                                  type: string
+                                  description: The default is AWS_SECRET_ACCESS_KEY.
                   clusters:
                     type: array
                     maxItems: 256
@@ -1757,6 +1849,27 @@ spec:
                 items:
                   type: string
                 description: Hosts whose replicas have caught up once.
+              provisioning:
+                type: array
+                description: The declared databases, roles, users and object stores.
+                items:
+                  type: object
+                  properties:
+                    kind:
+                      type: string
+                      description: Database, Role, User or ObjectStore.
+                    name:
+                      type: string
+                      description: Its name in the spec.
+                    state:
+                      type: string
+                      description: Pending, Ready or Failed.
+                    message:
+                      type: string
+                      description: Why it is not Ready.
+                    revision:
+                      type: string
+                      description: A digest of what was confirmed and on which hosts.
               usedTemplates:
                 type: array
                 items:
@@ -2512,6 +2625,98 @@ spec:
                     nullable: true
                     x-kubernetes-preserve-unknown-fields: true
                     description: Quotas, with keys such as default/interval/duration.
+                  databases:
+                    type: array
+                    description: Databases to create on every host. None is ever dropped.
+                    items:
+                      type: object
+                      required:
+                      - name
+                      properties:
+                        name:
+                          type: string
+                          description: The database's name.
+                        engine:
+                          type: string
+                          description: An engine's name and its constant arguments. The default is the server's.
+                        comment:
+                          type: string
+                          description: The database's comment.
+                  roles:
+                    type: array
+                    description: Roles, which users get with a grant such as `GRANT analyst`.
+                    items:
+                      type: object
+                      required:
+                      - name
+                      properties:
+                        name:
+                          type: string
+                          description: The role's name.
+                        grants:
+                          type: array
+                          items:
+                            type: string
+                          description: GRANT and REVOKE statements without a grantee.
+                  objectStores:
+                    type: array
+                    description: Object storage. Each store gives a disk and a storage policy of its name, and has either bucket or s3.
+                    items:
+                      type: object
+                      required:
+                      - name
+                      properties:
+                        name:
+                          type: string
+                          description: The name of the disk and of the storage policy.
+                        bucket:
+                          type: object
+                          description: A bucket to claim through COSI.
+                          required:
+                          - className
+                          - accessClassName
+                          properties:
+                            className:
+                              type: string
+                              description: The BucketClass.
+                            accessClassName:
+                              type: string
+                              description: The BucketAccessClass. It must grant keys.
+                            reclaimPolicy:
+                              type: string
+                              enum:
+                              - ''
+                              - Retain
+                              - Delete
+                              description: Whether the claim is deleted with the installation. The default is Retain.
+                        s3:
+                          type: object
+                          description: A bucket that exists.
+                          required:
+                          - endpoint
+                          - credentialsSecret
+                          properties:
+                            endpoint:
+                              type: string
+                              description: The URL of the bucket or of a folder in it.
+                            region:
+                              type: string
+                              description: The default is us-east-1.
+                            credentialsSecret:
+                              type: object
+                              description: The Secret with the bucket's keys.
+                              required:
+                              - name
+                              properties:
+                                name:
+                                  type: string
+                                  description: The Secret's name.
+                                accessKeyIdKey:
+                                  type: string
+                                  description: The default is AWS_ACCESS_KEY_ID.
+                                secretAccessKeyKey:
+                                  type: string
+                                  description: The default is AWS_SECRET_ACCESS_KEY.
                   clusters:
                     type: array
                     maxItems: 256
@@ -4315,6 +4520,27 @@ spec:
                 items:
                   type: string
                 description: Hosts whose replicas have caught up once.
+              provisioning:
+                type: array
+                description: The declared databases, roles, users and object stores.
+                items:
+                  type: object
+                  properties:
+                    kind:
+                      type: string
+                      description: Database, Role, User or ObjectStore.
+                    name:
+                      type: string
+                      description: Its name in the spec.
+                    state:
+                      type: string
+                      description: Pending, Ready or Failed.
+                    message:
+                      type: string
+                      description: Why it is not Ready.
+                    revision:
+                      type: string
+                      description: A digest of what was confirmed and on which hosts.
               usedTemplates:
                 type: array
                 items:

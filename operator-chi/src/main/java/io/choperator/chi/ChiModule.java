@@ -1,5 +1,8 @@
 package io.choperator.chi;
 
+import io.choperator.chi.provision.Bucket;
+import io.choperator.chi.provision.SqlProvisioner;
+
 import io.choperator.chi.metrics.ServerExporter;
 import io.choperator.chi.pass.ChiReconciler;
 import io.choperator.chi.sql.HttpServers;
@@ -21,13 +24,14 @@ public final class ChiModule implements OperatorModule {
 
     @Override
     public List<ResourceType> references() {
-        return List.of(ChiKinds.TEMPLATE, ChiKinds.KEEPER);
+        return List.of(ChiKinds.TEMPLATE, ChiKinds.KEEPER, Bucket.CLAIM, Bucket.ACCESS, Bucket.BUCKET);
     }
 
     @Override
     public Reconciler reconciler(OperatorContext context) {
         SqlClient sql = new SqlClient(context.config().access());
         ServerExporter exporter = new ServerExporter(sql, context.config().metrics());
-        return new InstallationReconciler<>(new ChiReconciler(new HttpServers(sql), exporter), context);
+        return new InstallationReconciler<>(
+                new ChiReconciler(new HttpServers(sql), new SqlProvisioner(sql), exporter), context);
     }
 }

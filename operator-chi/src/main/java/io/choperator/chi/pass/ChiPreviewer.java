@@ -1,5 +1,7 @@
 package io.choperator.chi.pass;
 
+import io.choperator.chi.provision.Provisioning;
+
 import io.choperator.chi.render.ChiRendering;
 import io.choperator.chi.sql.HttpServers;
 import io.choperator.chi.sql.Servers;
@@ -57,6 +59,7 @@ public final class ChiPreviewer implements Previewer<ChiRendering> {
             }
         }
         preview.writes().addAll(installation.leftovers());
+        Provisioning.preview(installation.rendered().declared(), installation, reads, preview);
         if (!installation.stopped()) {
             previewRoll(new Roll(fleet, List.of(), servers, prober), preview);
         }

@@ -1,5 +1,9 @@
 package io.choperator.chi.pass;
 
+import io.choperator.chi.provision.Buckets;
+import io.choperator.chi.provision.Provisioner;
+import io.choperator.chi.provision.Provisioning;
+
 import io.choperator.chi.ChiKinds;
 import io.choperator.chi.metrics.ScrapeTarget;
 import io.choperator.chi.metrics.ServerExporter;
@@ -29,16 +33,18 @@ import tools.jackson.databind.node.ArrayNode;
 /** A ClickHouseInstallation's part of a pass: the order of its steps. */
 public final class ChiReconciler implements Workflow<ChiRendering> {
     /** Saves queries between passes. Nothing in it is needed to resume after a restart. */
-    private record Memory(Prober prober, Map<String, Instant> copiedAt) {}
+    private record Memory(Prober prober, Map<String, Instant> copiedAt, Provisioning provisioning) {}
 
     private final ConfigRevisions renderer = new ConfigRevisions();
     private final Servers servers;
+    private final Provisioner provisioner;
     private final ServerExporter exporter;
     private final Map<ObjectKey, Memory> memories = new ConcurrentHashMap<>();
     private final Map<ObjectKey, ScrapeTarget> scrapeTargets = new ConcurrentHashMap<>();
 
-    public ChiReconciler(Servers servers, ServerExporter exporter) {
+    public ChiReconciler(Servers servers, Provisioner provisioner, ServerExporter exporter) {
         this.servers = servers;
+        this.provisioner = provisioner;
         this.exporter = exporter;
     }
 
@@ -61,7 +67,9 @@ public final class ChiReconciler implements Workflow<ChiRendering> {
     @Override
     public void converge(Installation<ChiRendering> installation, Steps steps) {
         Memory memory = memories.computeIfAbsent(
-                installation.resource().key(), key -> new Memory(new Prober(servers), new ConcurrentHashMap<>()));
+                installation.resource().key(),
+                key -> new Memory(new Prober(servers), new ConcurrentHashMap<>(), new Provisioning(provisioner)));
+        Buckets buckets = Buckets.judge(installation.rendered().declared(), steps);
         Prober prober = memory.prober();
         Fleet fleet = Fleet.observe(installation, Optional.empty(), pods -> prober.askAll(pods, steps.now()));
         fleet.reportReadiness(steps.report());
@@ -70,7 +78,8 @@ public final class ChiReconciler implements Workflow<ChiRendering> {
         DataVolume.mustStayAttached(installation, ChiMarks.DATA_PATH);
 
         List<Departure> departures = Departure.judgeAll(fleet, servers);
-        SharedConfig config = SharedConfig.of(fleet, departures);
+        Provisions provisions = new Provisions(fleet, memory.provisioning());
+        SharedConfig config = provisions.checked(SharedConfig.of(fleet, departures));
         steps.keepShared(installation, config.within(installation.rendering()));
         Joining joining = new Joining(fleet, departures, servers, prober, memory.copiedAt());
         joining.markFounders(steps);
@@ -84,6 +93,7 @@ public final class ChiReconciler implements Workflow<ChiRendering> {
         }
         new ScaleIn(fleet, delivery, servers, prober, steps).run(departures);
         delivery.run(steps);
+        provisions.run(buckets, delivery, steps);
         installation.leftovers().forEach(steps::attempt);
     }
 
@@ -161,7 +171,8 @@ public final class ChiReconciler implements Workflow<ChiRendering> {
     @Override
     public boolean cleanUp(Optional<ChiRendering> rendered, Children children, Steps steps) {
         scrapeTargets.remove(steps.owner().resource().key());
-        return new Deletion(rendered, children, servers, steps.config().access().scheme(), steps).run();
+        return new Deletion(rendered, children, servers, steps.config().access().scheme(), steps).run()
+                && rendered.map(chi -> Buckets.delete(chi.declared(), steps)).orElse(true);
     }
 
     @Override

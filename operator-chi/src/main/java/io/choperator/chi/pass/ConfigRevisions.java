@@ -65,6 +65,12 @@ public final class ConfigRevisions implements Renderer<ChiRendering> {
         return withMacro(configMap, LoadedConfig.COMMON_MACRO);
     }
 
+    /** The users' ConfigMap with these files in place of its own, under a revision that is not the original's. */
+    static KubeObject usersWith(KubeObject configMap, Map<String, String> files, boolean readsSecret) {
+        KubeObject changed = configMap.edit(json -> json.withObjectProperty("data").setAll(Json.object(files)));
+        return users(changed, digest(changed), readsSecret);
+    }
+
     /** The objects, with these in place of those of the same kind and name. */
     static List<KubeObject> with(List<KubeObject> objects, List<KubeObject> replacements) {
         return objects.stream()

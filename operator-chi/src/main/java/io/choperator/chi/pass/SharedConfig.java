@@ -1,5 +1,7 @@
 package io.choperator.chi.pass;
 
+import io.choperator.chi.provision.Bucket;
+
 import io.choperator.chi.render.ChiRendering;
 import io.choperator.core.kube.Json;
 import io.choperator.core.kube.KubeObject;
@@ -50,8 +52,12 @@ record SharedConfig(KubeObject common, KubeObject users, List<String> addresses)
         return new SharedConfig(common, rendered.usersConfig().apply(addresses), addresses);
     }
 
+    /** The shared objects with this config. Bucket claims are never repaired like the rest, so they are left out. */
     List<KubeObject> within(Rendering rendering) {
-        return ConfigRevisions.with(rendering.shared(), List.of(common, users));
+        List<KubeObject> shared = rendering.shared().stream()
+                .filter(object -> !object.is(Bucket.CLAIM) && !object.is(Bucket.ACCESS))
+                .toList();
+        return ConfigRevisions.with(shared, List.of(common, users));
     }
 
     /** Whether {@code remote_servers} has the host. */

@@ -1,5 +1,9 @@
 package io.choperator.chi.render;
 
+import io.choperator.chi.provision.Declared;
+import io.choperator.chi.provision.Item;
+import java.util.stream.Stream;
+
 import io.choperator.chi.ChiKinds;
 import io.choperator.chi.spec.TemplatedSource;
 import io.choperator.core.kube.InstallationKind;
@@ -62,10 +66,13 @@ public final class ChiRenderer implements Renderer<ChiRendering> {
         Variables variables = new Variables();
 
         Users users = new Users(context, own, addons.users(), secrets, variables);
+        Declarations declarations = new Declarations(context, secrets);
+        ObjectStores stores = new ObjectStores(context, secrets);
         String allUsers = users.document(List.of());
         KubeObject usersConfig = configMaps.users(
                 Map.of(
                         "users", allUsers,
+                        "roles", declarations.rolesDocument(),
                         "profiles",
                                 literalSection("profiles", own.profiles().overriddenBy(addons.profiles()), problems),
                         "quotas", literalSection("quotas", own.quotas().overriddenBy(addons.quotas()), problems),
@@ -77,6 +84,7 @@ public final class ChiRenderer implements Renderer<ChiRendering> {
         RemoteServers remoteServers = new RemoteServers(context, secrets, variables);
         String allServers = remoteServers.document(Set.of());
         common.put("remote_servers", allServers);
+        common.put("object_stores", stores.document(variables));
         common.put("include", secrets.includeDocument());
         KubeObject commonConfig = configMaps.common(common, files);
 
@@ -88,6 +96,10 @@ public final class ChiRenderer implements Renderer<ChiRendering> {
         List<KubeObject> config = new ArrayList<>(secrets.objects(users.operatorLogin()));
         config.add(commonConfig);
         config.add(usersConfig);
+        stores.buckets().forEach(bucket -> config.addAll(List.of(bucket.claim(), bucket.access())));
+        List<Item> items = Stream.of(declarations.items(), users.items(), stores.items())
+                .flatMap(List::stream)
+                .toList();
         return new ChiRendering(
                 context.finish(config, hosts),
                 leftOut -> leftOut.isEmpty()
@@ -99,7 +111,8 @@ public final class ChiRenderer implements Renderer<ChiRendering> {
                 users.operatorLogin(),
                 ClusterPolicies.of(context),
                 coordination.keepers(),
-                templated.usedTemplates());
+                templated.usedTemplates(),
+                new Declared(items, stores.buckets()));
     }
 
     private static String literalSection(String section, Settings settings, Problems problems) {

@@ -1,5 +1,7 @@
 package io.choperator.chi.render;
 
+import io.choperator.chi.provision.Declared;
+
 import io.choperator.chi.sql.Credentials;
 import io.choperator.core.kube.KubeObject;
 import io.choperator.core.kube.ObjectKey;
@@ -28,13 +30,14 @@ public record ChiRendering(
         Credentials operatorLogin,
         Map<String, ClusterPolicy> clusters,
         List<ObjectKey> keepers,
-        List<ObjectKey> usedTemplates)
+        List<ObjectKey> usedTemplates,
+        Declared declared)
         implements Rendered {
     public static final String SECRETS_REVISION = "chop_secrets_revision";
 
     public ChiRendering with(
             Rendering objects, Function<Set<String>, KubeObject> common, Function<List<String>, KubeObject> users) {
         return new ChiRendering(
-                objects, common, users, secretsRevision, operatorLogin, clusters, keepers, usedTemplates);
+                objects, common, users, secretsRevision, operatorLogin, clusters, keepers, usedTemplates, declared);
     }
 }

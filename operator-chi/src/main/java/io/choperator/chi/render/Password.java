@@ -62,6 +62,19 @@ record Password(
         return chosen;
     }
 
+    /**
+     * Stands in for a password whose Secret is missing, and takes its other forms out of the keys: the one that the
+     * servers last got from a Secret, or else a hash that no password has.
+     */
+    static Password standIn(String user, SortedMap<String, Setting> keys, Secrets secrets, String path) {
+        keys.keySet().removeIf(key -> key.startsWith(READ_FORM) || ELEMENTS.contains(key));
+        return ELEMENTS.stream()
+                .flatMap(element -> secrets.lastSubstituted(user + "/" + element).stream()
+                        .map(value -> new Password(element, value, path, secrets.file(), false)))
+                .findFirst()
+                .orElseGet(() -> new Password(SHA256, "0".repeat(64), path, null, false));
+    }
+
     private static Password read(String element, String form, Setting setting, Context context, SecretReader reader) {
         SecretRef ref = setting.secret() == null && !form.isEmpty() ? reference(form, setting) : setting.secret();
         Optional<String> value = ref == null ? Optional.of(setting.text()) : reader.read(ref, setting.path());

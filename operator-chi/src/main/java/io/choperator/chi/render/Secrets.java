@@ -1,5 +1,9 @@
 package io.choperator.chi.render;
 
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
 import io.choperator.chi.sql.Credentials;
 import io.choperator.core.config.OperatorConfig;
 import io.choperator.core.kube.KubeObject;
@@ -51,6 +55,7 @@ final class Secrets {
     private final Map<String, Boolean> namedVariables = new HashMap<>();
     private final boolean included;
     private final SortedMap<String, String> substitutions = new TreeMap<>();
+    private final Map<String, String> keeping = new HashMap<>();
     private final List<KubeObject> clusterSecrets = new ArrayList<>();
 
     Secrets(Context context, Sections own) {
@@ -123,10 +128,37 @@ final class Secrets {
 
     /** Puts a value into the file and gives the attribute of an element that reads it. */
     String substitute(String identity, String value, String path) {
-        String plain = identity.replaceAll("[^A-Za-z0-9]", "_");
-        String element = "chop_" + plain.substring(0, Math.min(plain.length(), 60)) + "_" + Digests.suffix(identity);
+        String element = elementOf(identity);
         substitutions.put(element, Xml.checked(value, path));
         return " incl=\"" + element + "\"";
+    }
+
+    /** The value that the file has had for this until now. */
+    Optional<String> lastSubstituted(String identity) {
+        String element = elementOf(identity);
+        Matcher value = Pattern.compile("<" + element + ">([^<]+)<").matcher(kept().getOrDefault(FILE, ""));
+        return value.find() ? Optional.of(Xml.unescape(value.group(1))) : Optional.empty();
+    }
+
+    private static String elementOf(String identity) {
+        String plain = identity.replaceAll("[^A-Za-z0-9]", "_");
+        return "chop_" + plain.substring(0, Math.min(plain.length(), 60)) + "_" + Digests.suffix(identity);
+    }
+
+    /** Gives the generated Secret one more key, which the next rendering finds in {@link #kept}. */
+    SecretRef keep(String key, String value) {
+        keeping.put(key, value);
+        return new SecretRef("", name, key);
+    }
+
+    /** What the generated Secret holds now. */
+    Map<String, String> kept() {
+        return reader.allOf(name);
+    }
+
+    /** A digest that may be shown, since it takes the generated Secret to check a guess against it. */
+    String revisionOf(String text) {
+        return Digests.keyed(digestKey, text);
     }
 
     /** The attributes of an element that holds a Secret's value, by whichever way is open. */
@@ -196,6 +228,7 @@ final class Secrets {
         }
         Map<String, String> values =
                 new HashMap<>(Map.of(PASSWORD, operatorPassword, DIGEST_KEY, digestKey, FILE, file));
+        values.putAll(keeping);
         // For the status command. The config's password opens every installation, so it is not handed to this one.
         values.put("operator-username", login.username());
         if (!login.password().equals(operatorPassword)) {

@@ -1,5 +1,9 @@
 package io.choperator.chi.render;
 
+import io.choperator.chi.provision.Item;
+import io.choperator.chi.provision.Verdict;
+import io.choperator.core.spec.MissingReferenceException;
+
 import io.choperator.chi.sql.Credentials;
 import io.choperator.core.config.OperatorConfig;
 import io.choperator.core.render.Context;
@@ -41,6 +45,7 @@ final class Users {
     private final Variables variables;
     private final XmlSettings xml = new XmlSettings();
     private final List<String> defaultAddresses = new ArrayList<>();
+    private final List<Item> items = new ArrayList<>();
     private final Credentials operatorLogin;
 
     Users(Context context, Sections own, Settings addons, Secrets secrets, Variables variables) {
@@ -50,6 +55,7 @@ final class Users {
         this.variables = variables;
         String operator = context.config().access().username();
         SortedMap<String, SortedMap<String, Setting>> users = byUser(own.users(), operator);
+        Set<String> declared = Set.copyOf(users.keySet());
         users.putIfAbsent(DEFAULT, new TreeMap<>());
         SortedMap<String, SortedMap<String, Setting>> additions = byUser(addons, operator);
         Map<String, Setting> rights = Objects.requireNonNullElse(additions.remove(operator), Map.of());
@@ -58,7 +64,43 @@ final class Users {
 
         operatorLogin =
                 addOperator(operator, Objects.requireNonNullElse(users.remove(operator), new TreeMap<>()), rights);
-        users.forEach((user, keys) -> addOrdinary(user, keys, Password.takeFrom(keys, context, secrets.reader())));
+        users.forEach((user, keys) -> addUser(user, keys, declared.contains(user)));
+    }
+
+    /** The users that the spec declares, the operator's aside. */
+    List<Item> items() {
+        return items;
+    }
+
+    private void addUser(String name, SortedMap<String, Setting> keys, boolean declared) {
+        Optional<Password> password;
+        Optional<Verdict> obstacle = Optional.empty();
+        try {
+            password = Password.takeFrom(keys, context, secrets.reader());
+        } catch (MissingReferenceException missing) {
+            if (!secrets.included()) {
+                // These pods may hold the password in a variable, and the operator does not know what it was.
+                throw missing;
+            }
+            password = Optional.of(Password.standIn(name, keys, secrets, PATH + "." + name));
+            String effect = password.get().secret() == null ? "cannot log in" : "keeps its last password";
+            obstacle = Optional.of(Verdict.failed(missing.getMessage() + ", so the user " + effect));
+        }
+        if (declared && !keys.containsKey("")) {
+            StringBuilder inputs = new StringBuilder(password.map(Password::value).orElse(""));
+            keys.forEach((key, setting) -> {
+                SecretRef ref = setting.secret();
+                inputs.append('\0').append(key).append(ref == null ? setting.text() : secrets.digest(ref, setting.path()));
+            });
+            Setting grants = keys.get("grants/query");
+            items.add(Item.configured(
+                    Item.Kind.USER,
+                    name,
+                    secrets.revisionOf(inputs.toString()),
+                    obstacle,
+                    grants == null || grants.removal() ? List.of() : grants.values()));
+        }
+        addOrdinary(name, keys, password);
     }
 
     Credentials operatorLogin() {
@@ -185,6 +227,11 @@ final class Users {
 
     private void putPassword(String name, Password password) {
         SecretRef ref = password.secret();
+        if (password.isPlain() && secrets.file().equals(ref)) {
+            // A stand-in for one that was not hashed.
+            putIncluded(name, password, secrets.substitute(name + "/" + Password.PLAIN, password.value(), PATH));
+            return;
+        }
         if (ref != null && password.viaVariable()) {
             String key = name + "/" + password.element();
             String variable = variables.nameOf(Variables.nameFor("users", key), ref);

@@ -87,6 +87,19 @@ public final class ChiSchema {
                             .with("shards", SHARD.list())
                             .with("replicas", REPLICA.list()));
 
+    private static final Field DATABASE = OBJECT.with("name engine comment", TEXT);
+
+    private static final Field ROLE = OBJECT.with("name", TEXT).with("grants", TEXT.list());
+
+    private static final Field OBJECT_STORE = OBJECT.with("name", TEXT)
+            .with(
+                    "bucket",
+                    OBJECT.with("className accessClassName", TEXT).with("reclaimPolicy", choice("Retain", "Delete")))
+            .with(
+                    "s3",
+                    OBJECT.with("endpoint region", TEXT)
+                            .with("credentialsSecret", OBJECT.with("name accessKeyIdKey secretAccessKeyKey", TEXT)));
+
     public static final Field SPEC = OBJECT.with("taskID namespaceDomainPattern", TEXT)
             .with("stop suspend troubleshoot", FLAG)
             .with("restart", choice("RollingUpdate"))
@@ -106,6 +119,9 @@ public final class ChiSchema {
                     "configuration",
                     OBJECT.with("zookeeper", ZOOKEEPER)
                             .with("users profiles quotas settings files", OPEN)
+                            .with("databases", DATABASE.list())
+                            .with("roles", ROLE.list())
+                            .with("objectStores", OBJECT_STORE.list())
                             .with("clusters", CLUSTER.list()))
             .with("templates", CommonFields.templates(HOST));
 

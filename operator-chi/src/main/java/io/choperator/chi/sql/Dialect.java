@@ -49,6 +49,19 @@ public final class Dialect {
         return current();
     }
 
+    /** Grants and roles in the users' config, and the system tables that list them. */
+    public boolean hasGrants() {
+        return hasSystemTable("grants");
+    }
+
+    public boolean hasDisks() {
+        return hasSystemTable("storage_policies");
+    }
+
+    public boolean hasDatabaseComments() {
+        return current();
+    }
+
     public boolean hasSqlFunctions() {
         return current();
     }

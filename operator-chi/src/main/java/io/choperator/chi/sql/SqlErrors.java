@@ -12,6 +12,7 @@ public final class SqlErrors {
     public static final int BAD_ARGUMENTS = 36;
     public static final int TIMEOUT = 159;
     public static final int REPLICA_EXISTS = 253;
+    public static final int ACCESS_DENIED = 497;
     static final int NO_SUCH_PROFILE = 180;
 
     private static final Set<Integer> LOGIN = Set.of(192, 193, 194, 195, 516);
@@ -21,7 +22,7 @@ public final class SqlErrors {
     /** Bad syntax, arguments, types, engines and settings; mismatched metadata; refusals. */
     private static final Set<Integer> PERMANENT = Set.of(
             1, 36, 42, 43, 44, 46, 47, 48, 50, 56, 57, 62, 80, 82, 115, 119, 122, 164, 253, 336, 342, 344, 359, 387,
-            493, 497, 598, 608, 609);
+            493, 497, 509, 598, 608, 609);
 
     private static final Set<Integer> EXISTS = Set.of(57, 82, 387, 493, 609);
     private static final Set<Integer> GONE = Set.of(60, 81);

@@ -1,5 +1,7 @@
 package io.choperator.chi.model;
 
+import io.choperator.chi.provision.FakeProvisioner;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.choperator.chi.ChiKinds;
@@ -88,7 +90,7 @@ final class History {
     void restartOperator() {
         OperatorContext context =
                 new OperatorContext(CONFIG, new CompositeMeterRegistry(), new ModelClock(), "test", "");
-        reconciler = new InstallationReconciler<>(new ChiReconciler(servers, EXPORTER), context);
+        reconciler = new InstallationReconciler<>(new ChiReconciler(servers, new FakeProvisioner(), EXPORTER), context);
         ResourceType.CHILDREN.forEach(api::refreshCache);
     }
 

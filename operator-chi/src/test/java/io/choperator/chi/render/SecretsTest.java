@@ -95,7 +95,7 @@ class SecretsTest {
 
     @Test
     void anUnreadableSecretIsWaitedFor() {
-        assertThatThrownBy(() -> render("spec: {configuration: {users: {u/k8s_secret_password: s/k}}}"))
+        assertThatThrownBy(() -> render("spec: {configuration: {settings: {a: {valueFrom: {secretKeyRef: {name: s, key: k}}}}}}"))
                 .isInstanceOfSatisfying(
                         MissingReferenceException.class,
                         e -> assertThat(e.reason()).isEqualTo("WaitingForSecret"))

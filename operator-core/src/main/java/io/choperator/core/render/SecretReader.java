@@ -1,5 +1,8 @@
 package io.choperator.core.render;
 
+import java.util.Map;
+import java.util.TreeMap;
+
 import io.choperator.core.kube.Json;
 import io.choperator.core.kube.KubeObject;
 import io.choperator.core.kube.ObjectKey;
@@ -55,6 +58,17 @@ public final class SecretReader {
                 .flatMap(secret -> valueOf(secret, ref.key()))
                 .filter(value -> !value.isEmpty())
                 .orElseGet(context.inputs().newSecretValue());
+    }
+
+    /** Every value of one of the operator's own Secrets; none if it does not exist yet. */
+    public Map<String, String> allOf(String name) {
+        Map<String, String> values = new TreeMap<>();
+        find(new SecretRef("", name, ""))
+                .ifPresent(secret -> secret.json()
+                        .path("data")
+                        .propertyNames()
+                        .forEach(key -> valueOf(secret, key).ifPresent(value -> values.put(key, value))));
+        return values;
     }
 
     /** A digest of a value that is keyed by its Secret's UID, for kinds that keep no key of their own. */

@@ -53,6 +53,14 @@ public final class Xml {
                 .replace("\r", "&#13;");
     }
 
+    /** The reverse of {@link #escape}. */
+    public static String unescape(String text) {
+        return text.replace("&#13;", "\r")
+                .replace("&gt;", ">")
+                .replace("&lt;", "<")
+                .replace("&amp;", "&");
+    }
+
     /** Refuses text with a character that XML cannot hold even escaped. */
     public static String checked(String text, String path) {
         for (int i = 0; i < text.length(); ) {

@@ -1,0 +1,101 @@
+package io.choperator.chi.render;
+
+import io.choperator.chi.provision.Declared;
+import io.choperator.chi.provision.Item;
+import io.choperator.chi.provision.Verdict;
+import io.choperator.chi.sql.Sql;
+import io.choperator.core.kube.Json;
+import io.choperator.core.render.Context;
+import io.choperator.core.render.Xml;
+import io.choperator.core.render.XmlSettings;
+import io.choperator.core.spec.Problem;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import tools.jackson.databind.JsonNode;
+
+/** The databases and roles of a spec. */
+final class Declarations {
+    private static final String ARGUMENT =
+            "(?:\\w++\\s*+=\\s*+)?(?:" + Sql.LITERAL + "|-?\\d++(?:\\.\\d++)?+(?!\\w)|\\w++)\\s*+";
+
+    /** A name and constant arguments leave no room for more SQL. */
+    private static final Pattern ENGINE = Pattern.compile(
+            "[A-Za-z]\\w*+\\s*+(?:\\(\\s*+(?:" + ARGUMENT + "(?:,\\s*+" + ARGUMENT + ")*+)?\\))?", Pattern.DOTALL);
+
+    private final Context context;
+    private final Secrets secrets;
+    private final List<Item> items = new ArrayList<>();
+    private final XmlSettings roles = new XmlSettings();
+
+    /** One entry of a list of named things. */
+    record Entry(String name, JsonNode json, String path) {
+        String text(String pointer) {
+            return Json.text(json.at(pointer));
+        }
+    }
+
+    Declarations(Context context, Secrets secrets) {
+        this.context = context;
+        this.secrets = secrets;
+        entries(context, "databases", "\\P{Cc}{1,200}", "1 to 200 printable characters")
+                .forEach(this::addDatabase);
+        entries(context, "roles", "[A-Za-z_][A-Za-z0-9_-]*", "a letter or _, then letters, digits, _ or -")
+                .forEach(this::addRole);
+    }
+
+    /** The entries of a list in {@code spec.configuration} whose names are well-formed and distinct. */
+    static List<Entry> entries(Context context, String list, String namePattern, String nameRule) {
+        Map<String, Entry> entries = new LinkedHashMap<>();
+        int index = 0;
+        for (JsonNode json : context.spec().path("configuration").path(list)) {
+            Entry entry =
+                    new Entry(Json.text(json.path("name")), json, "spec.configuration." + list + "[" + index + "]");
+            if (!entry.name().matches(namePattern)) {
+                context.problems().error(entry.path() + ".name", "must be " + nameRule);
+            } else if (entries.putIfAbsent(entry.name(), entry) != null) {
+                context.problems().error(entry.path() + ".name", "is the name of an earlier entry");
+            }
+            index++;
+        }
+        return List.copyOf(entries.values());
+    }
+
+    List<Item> items() {
+        return items;
+    }
+
+    String rolesDocument() {
+        return roles.document("roles");
+    }
+
+    private void addDatabase(Entry entry) {
+        String engine = entry.text("/engine").strip();
+        Optional<Verdict> obstacle = Optional.empty();
+        if (!engine.isEmpty() && !ENGINE.matcher(engine).matches()) {
+            Problem problem = new Problem(
+                    entry.path() + ".engine",
+                    "must be an engine's name, with any arguments in parentheses as strings, numbers or names");
+            context.problems().warn(problem.path(), problem.message());
+            obstacle = Optional.of(Verdict.failed(problem.toString()));
+            engine = "";
+        }
+        String comment = entry.text("/comment");
+        String revision = secrets.revisionOf(engine + "\0" + comment);
+        items.add(new Item(Item.Kind.DATABASE, entry.name(), revision, obstacle, engine, comment, List.of()));
+    }
+
+    private void addRole(Entry entry) {
+        List<String> grants = entry.json()
+                .path("grants")
+                .valueStream()
+                .map(grant -> Xml.checked(Json.text(grant), entry.path() + ".grants"))
+                .toList();
+        roles.putText(entry.name() + "/grants/query", grants.isEmpty() ? List.of(Declared.NO_RIGHTS) : grants);
+        items.add(Item.configured(
+                Item.Kind.ROLE, entry.name(), secrets.revisionOf(grants.toString()), Optional.empty(), grants));
+    }
+}
