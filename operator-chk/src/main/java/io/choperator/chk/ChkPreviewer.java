@@ -1,5 +1,7 @@
 package io.choperator.chk;
 
+import java.time.Duration;
+
 import io.choperator.chk.quorum.Action;
 import io.choperator.chk.quorum.Forecast;
 import io.choperator.chk.quorum.Member;
@@ -28,6 +30,9 @@ import java.util.List;
 
 /** Tells the {@code plan} command who would join, restart and leave, in that order. */
 public final class ChkPreviewer implements Previewer<ChkRendering> {
+    /** Each question opens a stream through the API server first. */
+    private static final Duration TUNNEL_TIMEOUT = Duration.ofSeconds(15);
+
     @Override
     public Renderer<ChkRendering> renderer() {
         return new ChkRenderer();
@@ -37,7 +42,7 @@ public final class ChkPreviewer implements Previewer<ChkRendering> {
     public Preview preview(Installation<ChkRendering> installation, Reads reads, Tunnels tunnels) {
         LiveEnsemble live = LiveEnsemble.observe(
                 installation,
-                new Probes(ChkReconciler.PROBE_TIMEOUT),
+                new Probes(TUNNEL_TIMEOUT),
                 (pod, port) -> new InetSocketAddress(InetAddress.getLoopbackAddress(), tunnels.open(pod, port)),
                 Instant.now());
         Step next = Planner.next(live.state());
@@ -75,7 +80,7 @@ public final class ChkPreviewer implements Previewer<ChkRendering> {
             leaving.claimsToDelete(installation).forEach(claim -> deleted.add(claim.toString()));
         }
         List<String> warnings = new ArrayList<>(forecast.warnings());
-        installation.rendering().warnings().forEach(warning -> warnings.add(warning.toString()));
+        
         return new Preview(writes, restarts, forecast.steps(), deleted, forecast.refusals(), warnings);
     }
 }

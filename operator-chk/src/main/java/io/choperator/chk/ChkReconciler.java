@@ -22,7 +22,7 @@ import java.util.Optional;
 
 /** Runs ClickHouseKeeperInstallations. */
 final class ChkReconciler implements Workflow<ChkRendering> {
-    static final Duration PROBE_TIMEOUT = Duration.ofSeconds(3);
+    private static final Duration PROBE_TIMEOUT = Duration.ofSeconds(3);
 
     private final ChkRenderer renderer = new ChkRenderer();
     private final Probes probes = new Probes(PROBE_TIMEOUT);

@@ -136,7 +136,7 @@ final class Resize {
             return Optional.empty();
         }
         return ensemble.firstSeat(seat ->
-                        ensemble.lostVolume(seat) && !ensemble.member(seat).deployed())
+                        ensemble.lostVolume(seat) && !ensemble.member(seat).deployed() && isDead(ensemble.member(seat)))
                 .map(seat -> ensemble.record(
                         (ensemble.wants(seat.id()) ? seat.keepingClaim() : seat).in(Phase.LEAVING),
                         Recovery.VOLUME_LOST,

@@ -73,12 +73,12 @@ class PlannerPropertiesTest {
             operator.deleteResource();
             return "deleted and applied again";
         }
-        // No operator can save an ensemble whose last copy of the data goes, nor one whose claims it never saw.
+        // A copy of the data must stay on a claim that the operator has seen: it takes any other claim for empty.
         boolean survivor = keeper.nodes.stream()
                 .anyMatch(other -> other.id != node.id
                         && other.data
                         && keeper.committed.contains(other.id)
-                        && keeper.published.seat(other.id).filter(Seat::listed).isPresent());
+                        && keeper.published.seat(other.id).filter(seat -> seat.listed() && seat.volume().equals(other.claim)).isPresent());
         if (!survivor
                 || keeper.published
                         .seat(node.id)
