@@ -118,7 +118,7 @@ final class Coordination {
         Optional<KubeObject> keeper = context.inputs().reads().find(ChiKinds.KEEPER, key);
         JsonNode status = keeper.map(KubeObject::status).orElseGet(Json::object);
         int port = status.path("clientPort").intValue(CLIENT_PORT);
-        ArrayNode nodes = Json.MAPPER.createArrayNode();
+        ArrayNode nodes = Json.NODES.arrayNode();
         status.path("fqdns")
                 .forEach(fqdn -> nodes.addObject().put("host", Json.text(fqdn)).put("port", port));
         if (nodes.isEmpty()) {

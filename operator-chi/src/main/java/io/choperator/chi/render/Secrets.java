@@ -6,6 +6,7 @@ import java.util.regex.Pattern;
 
 import io.choperator.chi.sql.Credentials;
 import io.choperator.core.config.OperatorConfig;
+import io.choperator.core.kube.JsonWriter;
 import io.choperator.core.kube.KubeObject;
 import io.choperator.core.kube.ResourceType;
 import io.choperator.core.render.Context;
@@ -83,7 +84,7 @@ final class Secrets {
                 .anyMatch(Secrets::namesIncludeFile);
         // Without an include_from, a server reads /etc/metrika.xml.
         if (inDefaults
-                || context.spec().at("/templates/podTemplates").toString().contains("/etc/metrika.xml")) {
+                || JsonWriter.compact(context.spec().at("/templates/podTemplates")).contains("/etc/metrika.xml")) {
             includers.put("spec.configuration", "");
         }
         if (!includers.isEmpty()) {

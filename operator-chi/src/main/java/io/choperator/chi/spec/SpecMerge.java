@@ -78,14 +78,14 @@ final class SpecMerge {
     private static JsonNode union(JsonNode earlier, JsonNode later) {
         Set<JsonNode> items = new LinkedHashSet<>(earlier.values());
         items.addAll(later.values());
-        return Json.MAPPER.createArrayNode().addAll(items);
+        return Json.NODES.arrayNode().addAll(items);
     }
 
     private static JsonNode byName(JsonNode earlier, JsonNode later, BiFunction<JsonNode, JsonNode, JsonNode> rule) {
         Map<String, JsonNode> templates = new LinkedHashMap<>();
         earlier.forEach(template -> templates.put(Json.text(template.path("name")), template));
         later.forEach(template -> templates.merge(Json.text(template.path("name")), template, rule));
-        return Json.MAPPER.createArrayNode().addAll(templates.values());
+        return Json.NODES.arrayNode().addAll(templates.values());
     }
 
     /** The first value that is not empty wins, field by field. Lists merge by position, but variables add up. */
@@ -101,7 +101,7 @@ final class SpecMerge {
             return object;
         }
         if (earlier.isArray() && later.isArray()) {
-            ArrayNode items = Json.MAPPER.createArrayNode();
+            ArrayNode items = Json.NODES.arrayNode();
             for (int index = 0; index < Math.max(earlier.size(), later.size()); index++) {
                 items.add(earliest(earlier.path(index), later.path(index)));
             }

@@ -43,7 +43,7 @@ final class ServiceDrift {
         if (wanted.spec().has("selector")) {
             spec.set("selector", wanted.spec().path("selector"));
         }
-        ArrayNode ports = Json.MAPPER.createArrayNode();
+        ArrayNode ports = Json.NODES.arrayNode();
         boolean hasNodePorts = type.equals("NodePort") || type.equals("LoadBalancer");
         wanted.spec().path("ports").forEach(port -> ports.add(complete(port, live, hasNodePorts)));
         if (spec.path("ports").size() != ports.size() || !Meaning.covers(spec.path("ports"), ports)) {

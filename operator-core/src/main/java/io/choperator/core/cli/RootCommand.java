@@ -19,20 +19,17 @@ import picocli.CommandLine.UnmatchedArgumentException;
         description = "A Kubernetes operator for ClickHouse and ClickHouse Keeper.",
         mixinStandardHelpOptions = true,
         versionProvider = RootCommand.class,
-        scope = ScopeType.INHERIT,
-        subcommands = {
-            RunCommand.class,
-            RenderCommand.class,
-            PlanCommand.class,
-            StatusCommand.class,
-        })
+        scope = ScopeType.INHERIT)
 public final class RootCommand implements IVersionProvider {
     /** Runs a command and returns its exit code. */
     public static int execute(PrintWriter out, PrintWriter err, String... args) {
         // The converters for these types load whole JDK modules that no command needs.
         System.setProperty("picocli.converters.excludes", "java.sql.*,java.time.*");
-        CommandLine commands = new CommandLine(new RootCommand())
-                .setOut(out)
+        System.setProperty("picocli.disable.closures", "true");
+        String[] ordered = commandFirst(args);
+        CommandLine commands = new CommandLine(new RootCommand());
+        subcommands(ordered.length == 0 ? "" : ordered[0]).forEach(commands::addSubcommand);
+        commands.setOut(out)
                 .setErr(err)
                 .setExpandAtFiles(false)
                 .setCaseInsensitiveEnumValuesAllowed(true)
@@ -40,11 +37,20 @@ public final class RootCommand implements IVersionProvider {
                 .setExecutionExceptionHandler((error, command, parsed) -> report(error, command));
         commands.setCommandName(System.getProperty("clickhouse-operator.command", commands.getCommandName()));
         try {
-            return commands.execute(commandFirst(args));
+            return commands.execute(ordered);
         } finally {
             out.flush();
             err.flush();
         }
+    }
+
+    /** Only those that the first argument can lead to: each costs time to load. */
+    private static List<Class<?>> subcommands(String first) {
+        return switch (first) {
+            case "--version" -> List.of();
+            case "render" -> List.of(RenderCommand.class);
+            default -> List.of(RunCommand.class, RenderCommand.class, PlanCommand.class, StatusCommand.class);
+        };
     }
 
     /** kubectl's users put -n, --context and --kubeconfig before the command as often as after it. */

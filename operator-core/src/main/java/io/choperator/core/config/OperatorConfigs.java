@@ -105,7 +105,7 @@ public final class OperatorConfigs {
         try {
             JsonNode value = key.type == ValueType.NAMESPACES
                     ? Json.array(List.of(text.split("[,:]")))
-                    : Json.MAPPER.stringNode(text);
+                    : Json.NODES.stringNode(text);
             key.type
                     .read(value)
                     .filter(normal -> !Layer.isEmpty(normal))

@@ -46,7 +46,7 @@ final class Settings {
     }
 
     JsonNode shipped(Key key) {
-        return defaults.getOrDefault(key, Json.MAPPER.missingNode());
+        return defaults.getOrDefault(key, Json.NODES.missingNode());
     }
 
     String text(Key key) {

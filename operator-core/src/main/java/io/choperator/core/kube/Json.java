@@ -3,22 +3,19 @@ package io.choperator.core.kube;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.JsonNodeFactory;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Shorthands for JSON trees. Objects stay trees so that fields we do not know survive. */
-public final class Json {
-    public static final JsonMapper MAPPER = JsonMapper.builder()
-            .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
-            .build();
+public final class Json implements LazyMapper {
+    public static final JsonNodeFactory NODES = JsonNodeFactory.instance;
 
     private Json() {}
 
     public static ObjectNode object() {
-        return MAPPER.createObjectNode();
+        return NODES.objectNode();
     }
 
     public static ObjectNode object(Map<String, String> entries) {
@@ -28,7 +25,7 @@ public final class Json {
     }
 
     public static ArrayNode array(Collection<String> items) {
-        ArrayNode node = MAPPER.createArrayNode();
+        ArrayNode node = NODES.arrayNode();
         items.forEach(node::add);
         return node;
     }
@@ -56,6 +53,6 @@ public final class Json {
                 return item;
             }
         }
-        return MAPPER.missingNode();
+        return NODES.missingNode();
     }
 }

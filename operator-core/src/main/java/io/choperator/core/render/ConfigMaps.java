@@ -2,6 +2,7 @@ package io.choperator.core.render;
 
 import io.choperator.core.config.OperatorConfig.ConfigFiles;
 import io.choperator.core.kube.Json;
+import io.choperator.core.kube.JsonWriter;
 import io.choperator.core.kube.KubeObject;
 import io.choperator.core.kube.ResourceType;
 import io.choperator.core.spec.Folder;
@@ -115,7 +116,7 @@ public final class ConfigMaps {
 
         KubeObject configMap = context.metadata()
                 .object(ResourceType.CONFIG_MAP, name, scope, Template.NONE, Map.of("ConfigMap", role));
-        long bytes = encodedSize(configMap.metadata().toString());
+        long bytes = encodedSize(JsonWriter.compact(configMap.metadata()));
         ObjectNode data = configMap.json().putObject("data");
         for (Map.Entry<String, File> file : files.entrySet()) {
             data.set(file.getKey(), file.getValue().content.node);

@@ -1,6 +1,7 @@
 package io.choperator.core.render;
 
 import io.choperator.core.kube.Json;
+import io.choperator.core.kube.JsonWriter;
 import io.choperator.core.spec.HostSpec;
 import io.choperator.core.spec.InvalidSpecException;
 import io.choperator.core.spec.Problems;
@@ -98,7 +99,7 @@ final class DeclaredPods {
 
     private void check(Template template) {
         Problems problems = context.problems();
-        if (template.json().toString().length() > MAX_TEMPLATE_CHARS) {
+        if (JsonWriter.compact(template.json()).length() > MAX_TEMPLATE_CHARS) {
             throw new InvalidSpecException(template.path(), "a pod template can be at most 256 KiB large");
         }
         JsonNode containers = template.spec().path("containers");

@@ -83,11 +83,11 @@ public record Scope(InstallationKind kind, Map<String, String> selector, Map<Str
             return copy;
         }
         if (tree.isArray()) {
-            ArrayNode copy = Json.MAPPER.createArrayNode();
+            ArrayNode copy = Json.NODES.arrayNode();
             tree.forEach(item -> copy.add(expand(item)));
             return copy;
         }
-        return tree.isString() ? Json.MAPPER.getNodeFactory().stringNode(expand(Json.text(tree))) : tree;
+        return tree.isString() ? Json.NODES.stringNode(expand(Json.text(tree))) : tree;
     }
 
     private static String cut(String name, int limit) {

@@ -1,6 +1,7 @@
 package io.choperator.core.render;
 
 import io.choperator.core.kube.Json;
+import io.choperator.core.kube.JsonWriter;
 import io.choperator.core.spec.HostSpec;
 import io.choperator.core.spec.SecretRef;
 import io.choperator.core.spec.Settings;
@@ -39,7 +40,7 @@ public final class StartupValues {
     /** Adds a value as JSON with its keys sorted, unless it has no content. */
     public StartupValues add(String name, JsonNode value) {
         if (!value.isEmpty()) {
-            values.put(name, sorted(value).toString());
+            values.put(name, JsonWriter.compact(sorted(value)));
         }
         return this;
     }
@@ -70,7 +71,7 @@ public final class StartupValues {
 
     private static JsonNode sorted(JsonNode value) {
         if (value.isArray()) {
-            ArrayNode items = Json.MAPPER.createArrayNode();
+            ArrayNode items = Json.NODES.arrayNode();
             value.forEach(item -> items.add(sorted(item)));
             return items;
         }

@@ -20,7 +20,7 @@ import tools.jackson.databind.node.StringNode;
 public final class FieldReader {
     private static final Set<String> YES = Set.of("1", "true", "yes", "on", "enable", "enabled");
     private static final Set<String> NO = Set.of("0", "false", "no", "off", "disable", "disabled");
-    private static final JsonNode ABSENT = Json.MAPPER.missingNode();
+    private static final JsonNode ABSENT = Json.NODES.missingNode();
 
     private final Problems problems;
 
@@ -54,7 +54,7 @@ public final class FieldReader {
         if (!field.repeated()) {
             return single(field, value, path);
         }
-        ArrayNode items = Json.MAPPER.createArrayNode();
+        ArrayNode items = Json.NODES.arrayNode();
         int index = 0;
         for (JsonNode item : value.isArray() ? value : List.of(value)) {
             boolean bareEntry = item.isNull() && field.type() == Field.Type.OBJECT;
@@ -156,7 +156,7 @@ public final class FieldReader {
             return copy;
         }
         if (value.isArray()) {
-            ArrayNode copy = Json.MAPPER.createArrayNode();
+            ArrayNode copy = Json.NODES.arrayNode();
             value.forEach(item -> copy.add(withoutNulls(item)));
             return copy;
         }

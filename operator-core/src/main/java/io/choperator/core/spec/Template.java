@@ -5,7 +5,7 @@ import tools.jackson.databind.JsonNode;
 
 /** An entry of {@code spec.templates}. {@link #NONE} has no fields, so it reads like one that sets nothing. */
 public record Template(String name, String path, JsonNode json) {
-    public static final Template NONE = new Template("", "spec.templates", Json.MAPPER.missingNode());
+    public static final Template NONE = new Template("", "spec.templates", Json.NODES.missingNode());
 
     public boolean present() {
         return !json.isMissingNode();

@@ -108,7 +108,7 @@ public final class StatusBuilder {
 
     private void conditions(Phase phase) {
         List<Finding> notReady = report.notReady();
-        ArrayNode conditions = Json.MAPPER.createArrayNode();
+        ArrayNode conditions = Json.NODES.arrayNode();
         if (!notReady.isEmpty()) {
             conditions.add(condition("Ready", false, Finding.sum(notReady)));
         } else if (report.isStopped()) {

@@ -1,0 +1,96 @@
+package io.choperator.deploy;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.File;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The built jar, run from another folder with a small heap. */
+class JarIT {
+    private static final String LAYOUT = """
+            apiVersion: clickhouse.altinity.com/v1
+            kind: ClickHouseInstallation
+            metadata: {name: big}
+            spec: {configuration: {clusters: [{name: main, layout: {shardsCount: %d}}]}}
+            """;
+
+    private record Result(int exitCode, String out, String err) {}
+
+    @TempDir
+    Path folder;
+
+    @Test
+    void renderOpensNoNestedJarAndSetsUpNoMapper() throws Exception {
+        Result result = run("render", "-o", "json", new File("examples/replicated.yaml").getAbsolutePath());
+        assertThat(result.exitCode()).as(result.err()).isZero();
+        assertThat(result.out()).contains("\"chi-", "\"chk-");
+        assertThat(Files.readAllLines(folder.resolve("classes.log")))
+                .filteredOn(line -> line.contains("LaunchedClassLoader") || line.contains(".JsonMapper$Builder"))
+                .isEmpty();
+    }
+
+    @Test
+    void theOtherCommandsStartFromTheNestedJars() throws Exception {
+        assertThat(run("--help").out()).contains("run", "render", "plan", "status");
+        assertThat(run("--version").out()).containsPattern("clickhouse-operator \\d");
+    }
+
+    @Test
+    void aThousandHostsRender() throws Exception {
+        Result result = render(LAYOUT.formatted(1000));
+        assertThat(result.exitCode()).as(result.err()).isZero();
+        assertThat(result.out().lines().filter(line -> line.contains("\"kind\": \"StatefulSet\"")))
+                .hasSize(1000);
+    }
+
+    @Test
+    void inputPastTheLimitsIsRefused() throws Exception {
+        StringBuilder bomb = new StringBuilder("a0: &a0 [x]\n");
+        for (int i = 1; i < 40; i++) {
+            bomb.append("a%d: &a%d [*a%d, *a%d]\n".formatted(i, i, i - 1, i - 1));
+        }
+        assertRefused(bomb.toString(), "aliases");
+        assertRefused("a: " + "[".repeat(100_000) + "]".repeat(100_000), "nested");
+        assertRefused(LAYOUT.formatted(2_000_000_000), "shardsCount");
+    }
+
+    private void assertRefused(String manifest, String cause) throws Exception {
+        Result result = render(manifest);
+        assertThat(result.exitCode()).isOne();
+        assertThat(result.err()).startsWith("error: in.yaml:").contains(cause).doesNotContain("\tat ");
+    }
+
+    private Result render(String manifest) throws Exception {
+        Files.writeString(folder.resolve("in.yaml"), manifest);
+        return run("render", "-o", "json", "in.yaml");
+    }
+
+    private Result run(String... args) throws Exception {
+        List<String> command = new ArrayList<>(List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-Xmx128m",
+                "-Xlog:class+load:file=classes.log",
+                "-jar",
+                new File("target/clickhouse-operator.jar").getAbsolutePath()));
+        command.addAll(List.of(args));
+        Path out = folder.resolve("out");
+        Path err = folder.resolve("err");
+        Process process = new ProcessBuilder(command)
+                .directory(folder.toFile())
+                .redirectOutput(out.toFile())
+                .redirectError(err.toFile())
+                .start();
+        try {
+            assertThat(process.waitFor(3, TimeUnit.MINUTES)).as("ended").isTrue();
+        } finally {
+            process.destroyForcibly();
+        }
+        return new Result(process.exitValue(), Files.readString(out), Files.readString(err));
+    }
+}

@@ -1,0 +1,17 @@
+package io.choperator.core.kube;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
+import tools.jackson.databind.node.ObjectNode;
+
+class JsonWriterTest {
+    @Test
+    void compactTextIsJacksonsOwn() {
+        ObjectNode json = Json.parse("""
+                {"a/b": ["é\\n\\"/\\u0001😀", 1, 1.50, 1e30, 123456789012345678901234567890, true, null, {}, []]}
+                """).put("double", 0.1);
+        assertThat(JsonWriter.compact(json)).isEqualTo(json.toString());
+        assertThat(JsonWriter.compact(json.path("absent"))).isEmpty();
+    }
+}
