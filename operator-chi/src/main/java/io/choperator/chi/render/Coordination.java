@@ -13,6 +13,7 @@ import io.choperator.core.spec.MissingReferenceException;
 import io.choperator.core.spec.Problem;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
+import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -28,7 +29,8 @@ final class Coordination {
 
     private final Context context;
     private final Set<ObjectKey> keepers = new LinkedHashSet<>();
-    private final List<Ensemble> ensembles = new ArrayList<>();
+    private final Set<KeeperRoot> roots = new LinkedHashSet<>();
+private final List<Ensemble> ensembles = new ArrayList<>();
 
     /**
      * What a cluster's hosts get. Both parts are empty if it has no ensemble.
@@ -50,7 +52,23 @@ final class Coordination {
         return List.copyOf(keepers);
     }
 
-    private Ensemble resolve(ClusterSpec cluster) {
+    List<KeeperRoot> roots() {
+return List.copyOf(roots);
+}
+
+private KeeperRoot root(String path, JsonNode nodes) {
+List<InetSocketAddress> plain = new ArrayList<>();
+for (JsonNode node : nodes) {
+String host = Json.text(node.path("host"));
+if (!node.path("secure").asBoolean(false)) {
+String name = host.matches("[^.:]+") ? host + "." + context.installation().namespace() : host;
+plain.add(InetSocketAddress.createUnresolved(name, node.path("port").intValue(CLIENT_PORT)));
+}
+}
+return new KeeperRoot(path, plain);
+}
+
+private Ensemble resolve(ClusterSpec cluster) {
         ObjectNode declared = Json.object();
         JsonNode own = cluster.json().path("zookeeper");
         String path = namesServers(own) ? cluster.path() + ".zookeeper" : SHARED_PATH;
@@ -72,8 +90,7 @@ final class Coordination {
         JsonNode nodes =
                 declared.has("nodes") ? withPorts(declared.path("nodes"), path) : members(declared, path + ".keeper");
         if (declared.has("root")) {
-            context.problems()
-                    .warn(path + ".root", "the operator does not create this path; it must exist before servers start");
+            roots.add(root(Json.text(declared.path("root")), nodes));
         }
         return new Ensemble(Xml.checked(document(nodes, declared), path), declared);
     }

@@ -1,5 +1,7 @@
 package io.choperator.chk.quorum;
 
+import io.choperator.core.zookeeper.ZooKeeperConnection;
+
 import io.choperator.chk.render.RaftServer;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
@@ -21,16 +23,8 @@ import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/**
- * Talks to one member's client port. A call ends within the timeout. The ZooKeeper library would bring Netty and two
- * threads a session for the sake of one read.
- */
+/** Talks to one member's client port. A call ends within the timeout. */
 public final class KeeperClient {
-    private static final int REPLY_LIMIT = 1 << 16;
-    private static final int SESSION_MILLIS = 10_000;
-    private static final int GET_DATA = 4;
-    private static final int CLOSE_SESSION = -11;
-    private static final byte[] CONFIG_PATH = "/keeper/config".getBytes(StandardCharsets.UTF_8);
     private static final Pattern SERVER = Pattern.compile("server\\.(\\d{1,9})=(.+):(\\d{1,5})(;.*)?");
 
     private final Duration timeout;
@@ -68,42 +62,10 @@ public final class KeeperClient {
         ask(member, "ydld");
     }
 
-    /** The committed membership, by id. Opening a session is a Raft write, so an answer proves a quorum. */
+    /** The committed membership, by id. An answer proves a quorum. */
     public List<RaftServer> membership(InetSocketAddress member) throws IOException {
-        try (Socket socket = new Socket()) {
-            DataInputStream in = new DataInputStream(connect(socket, member));
-            DataOutputStream out = new DataOutputStream(socket.getOutputStream());
-            // Protocol version, last zxid, timeout, session id and an empty password.
-            send(
-                    out,
-                    frame(44)
-                            .putInt(0)
-                            .putLong(0)
-                            .putInt(SESSION_MILLIS)
-                            .putLong(0)
-                            .putInt(16));
-            if (receive(in).getInt(4) <= 0) {
-                throw new IOException("the session was refused");
-            }
-            send(
-                    out,
-                    frame(13 + CONFIG_PATH.length)
-                            .putInt(1)
-                            .putInt(GET_DATA)
-                            .putInt(CONFIG_PATH.length)
-                            .put(CONFIG_PATH));
-            ByteBuffer reply = receive(in);
-            send(out, frame(8).putInt(2).putInt(CLOSE_SESSION));
-            in.read();
-            int error = reply.getInt(12);
-            if (error != 0) {
-                throw new IOException("reading /keeper/config failed with code " + error);
-            }
-            return servers(StandardCharsets.UTF_8
-                    .decode(reply.slice(20, reply.getInt(16)))
-                    .toString());
-        } catch (IndexOutOfBoundsException e) {
-            throw new IOException("the reply is not ZooKeeper's protocol", e);
+        try (ZooKeeperConnection connection = new ZooKeeperConnection(member, timeout)) {
+            return servers(connection.read("/keeper/config").orElseThrow(() -> new IOException("/keeper/config does not exist")));
         }
     }
 
@@ -122,36 +84,9 @@ public final class KeeperClient {
     }
 
     private String ask(InetSocketAddress member, String word) throws IOException {
-        try (Socket socket = new Socket()) {
-            InputStream in = connect(socket, member);
-            socket.getOutputStream().write(word.getBytes(StandardCharsets.US_ASCII));
-            return new String(in.readNBytes(REPLY_LIMIT), StandardCharsets.UTF_8);
+        try (ZooKeeperConnection connection = new ZooKeeperConnection(member, timeout)) {
+            return connection.ask(word);
         }
-    }
-
-    /** The stream has one deadline for all reads, so that a member that trickles bytes cannot hold a pass. */
-    private InputStream connect(Socket socket, InetSocketAddress member) throws IOException {
-        long deadline = System.nanoTime() + timeout.toNanos();
-        socket.setTcpNoDelay(true);
-        socket.connect(member, (int) timeout.toMillis());
-        InputStream in = socket.getInputStream();
-        return new InputStream() {
-            @Override
-            public int read() throws IOException {
-                byte[] one = new byte[1];
-                return read(one, 0, 1) < 0 ? -1 : one[0] & 0xff;
-            }
-
-            @Override
-            public int read(byte[] buffer, int offset, int length) throws IOException {
-                long left = TimeUnit.NANOSECONDS.toMillis(deadline - System.nanoTime());
-                if (left <= 0) {
-                    throw new SocketTimeoutException("Read timed out");
-                }
-                socket.setSoTimeout((int) left);
-                return in.read(buffer, offset, length);
-            }
-        };
     }
 
     private static Map<String, String> table(String reply) {
@@ -161,23 +96,5 @@ public final class KeeperClient {
                 .filter(cells -> cells.length == 2)
                 .forEach(cells -> values.put(cells[0], cells[1].strip()));
         return values;
-    }
-
-    private static ByteBuffer frame(int length) {
-        return ByteBuffer.allocate(Integer.BYTES + length).putInt(length);
-    }
-
-    private static void send(DataOutputStream out, ByteBuffer frame) throws IOException {
-        out.write(frame.array(), frame.arrayOffset(), frame.capacity());
-    }
-
-    private static ByteBuffer receive(DataInputStream in) throws IOException {
-        int length = in.readInt();
-        if (length < 0 || length > REPLY_LIMIT) {
-            throw new IOException("the reply is not ZooKeeper's protocol");
-        }
-        byte[] body = new byte[length];
-        in.readFully(body);
-        return ByteBuffer.wrap(body);
     }
 }
