@@ -37,7 +37,7 @@ class ReplicationIT extends Scenario {
             done
             touch /tmp/stopped
             """;
-    private static final String MANIFEST = Chi.manifest("events", Images.REPLICATING, 2, 2, "configuration: {zookeeper: {keeper: {name: quorum}}}");
+    private static final String MANIFEST = Chi.manifest("events", Images.REPLICATING, 2, 2, "configuration: {zookeeper: {keeper: {name: quorum}, root: /teams/data}}");
 
     @Test
     void keepsEveryAcknowledgedRowThroughEveryKindOfChange() {

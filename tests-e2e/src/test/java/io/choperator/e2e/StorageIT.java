@@ -26,7 +26,13 @@ class StorageIT extends Scenario {
         ns.awaitCompleted(CHI, "store");
         Pod holder = ns.pod("chi-store-main-1-0-0");
         holder.sql("CREATE TABLE events ENGINE = MergeTree ORDER BY n AS SELECT number AS n FROM numbers(42)");
-        String oneShard = Chi.manifest("store", Images.CURRENT, 1, 1, "");
+        Pod third = ns.pod("chi-store-main-2-0-0");
+third.sql("CREATE TABLE parked ENGINE = MergeTree ORDER BY n AS SELECT 1 AS n");
+third.sql("DETACH TABLE parked PERMANENTLY");
+assertThat(plan(Chi.manifest("store", Images.CURRENT, 2, 1, "")).out()).contains("default.parked (detached)");
+third.sql("ATTACH TABLE parked");
+third.sql("DROP TABLE parked");
+String oneShard = Chi.manifest("store", Images.CURRENT, 1, 1, "");
 
         Audit audit = cluster.audit();
         assertThat(plan(Chi.manifest("store", Images.CURRENT, 3, 1, "")).exitCode()).isZero();

@@ -99,7 +99,7 @@ record Joining(Fleet fleet, List<Departure> departures, Servers servers, Prober 
                     .isBefore(now);
             boolean caughtUp = !sources.sameShard()
                     || (prober.ask(target, now).caughtUp(maxDelay)
-                            && (delayTells || servers.handedOver(source, List.of(target))));
+                            && (delayTells || hasEveryPart(target, source)));
             return caughtUp
                     ? Optional.empty()
                     : Optional.of(new Obstacle("CatchingUp", "is fetching its replicas' data", false));
@@ -111,7 +111,16 @@ record Joining(Fleet fleet, List<Departure> departures, Servers servers, Prober 
         }
     }
 
-    /** Empty if there is nobody to copy from, as opposed to nobody who answers. */
+    /** A busy source may fail the comparison, which then only saves no time. */
+private boolean hasEveryPart(SqlEndpoint target, SqlEndpoint source) {
+try {
+return servers.handedOver(source, List.of(target));
+} catch (SqlException busy) {
+return false;
+}
+}
+
+/** Empty if there is nobody to copy from, as opposed to nobody who answers. */
     private Optional<Sources> sourcesFor(Server server) {
         Optional<Sources> replicas =
                 among(fleet.peersOf(server), host -> host.shard().equals(server.shard()), true);

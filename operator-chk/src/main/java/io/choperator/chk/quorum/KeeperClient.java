@@ -65,7 +65,7 @@ public final class KeeperClient {
     /** The committed membership, by id. An answer proves a quorum. */
     public List<RaftServer> membership(InetSocketAddress member) throws IOException {
         try (ZooKeeperConnection connection = new ZooKeeperConnection(member, timeout)) {
-            return servers(connection.read("/keeper/config").orElseThrow(() -> new IOException("/keeper/config does not exist")));
+            return servers(connection.read("/keeper/config").orElseThrow(() -> new IOException("/keeper/config does not exist (code -101)")));
         }
     }
 
