@@ -40,7 +40,8 @@ final class Chi {
 
     /** Sets one field, given by its JSON pointer, to a YAML value. */
     static void set(Namespace ns, String name, String pointer, String value) {
-        ns.patch(Kinds.CHI, name, "[{op: add, path: '%s', value: %s}]", pointer, value);
+        String operation = pointer.matches(".*/\\d+") ? "replace" : "add";
+ns.patch(Kinds.CHI, name, "[{op: %s, path: '%s', value: %s}]", operation, pointer, value);
     }
 
     static List<String> restarts(Namespace ns, String name) {
