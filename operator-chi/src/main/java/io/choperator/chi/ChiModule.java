@@ -1,10 +1,9 @@
 package io.choperator.chi;
 
-import io.choperator.chi.provision.Bucket;
-import io.choperator.chi.provision.SqlProvisioner;
-
 import io.choperator.chi.metrics.ServerExporter;
 import io.choperator.chi.pass.ChiReconciler;
+import io.choperator.chi.provision.Bucket;
+import io.choperator.chi.provision.SqlProvisioner;
 import io.choperator.chi.sql.HttpServers;
 import io.choperator.chi.sql.SqlClient;
 import io.choperator.core.kube.InstallationKind;

@@ -1,7 +1,5 @@
 package io.choperator.chk;
 
-import java.time.Duration;
-
 import io.choperator.chk.quorum.Action;
 import io.choperator.chk.quorum.Forecast;
 import io.choperator.chk.quorum.Member;
@@ -24,6 +22,7 @@ import io.choperator.core.rollout.Installation;
 import io.choperator.core.rollout.LiveHost;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -80,7 +79,7 @@ public final class ChkPreviewer implements Previewer<ChkRendering> {
             leaving.claimsToDelete(installation).forEach(claim -> deleted.add(claim.toString()));
         }
         List<String> warnings = new ArrayList<>(forecast.warnings());
-        
+
         return new Preview(writes, restarts, forecast.steps(), deleted, forecast.refusals(), warnings);
     }
 }

@@ -27,7 +27,7 @@ import java.util.stream.Collectors;
 record ConfigDelivery(String digest, Instant since) {
     private static final String ANNOTATION = Marks.PREFIX + "config-since";
     private static final String SERVER_ID_FILE = "chop-generated-server-id.xml";
-private static final Duration LOADING = Duration.ofSeconds(5);
+    private static final Duration LOADING = Duration.ofSeconds(5);
 
     static ConfigDelivery of(Installation<ChkRendering> installation, KubeObject commonConfig, Instant now) {
         Rendering rendering = installation.rendering();
@@ -36,10 +36,14 @@ private static final Duration LOADING = Duration.ofSeconds(5);
                 object -> !object.is(ResourceType.CONFIG_MAP) || object.name().equals(commonConfig.name()));
         configs.add(commonConfig);
         // Without its id a newcomer's config is usually the others', so that a new size alone is nothing to deliver.
-        rendering.hosts().forEach(host -> configs.add(host.configMap().edit(json -> json.withObjectProperty("data").remove(SERVER_ID_FILE))));
+        rendering
+                .hosts()
+                .forEach(host -> configs.add(host.configMap()
+                        .edit(json -> json.withObjectProperty("data").remove(SERVER_ID_FILE))));
         String digest = Digest.of(configs.stream()
                 .map(object -> object.json().path("data").toString())
-                .distinct().collect(Collectors.joining()));
+                .distinct()
+                .collect(Collectors.joining()));
         String[] stored = installation
                 .children()
                 .find(commonConfig)

@@ -1,5 +1,7 @@
 package io.choperator.e2e;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.choperator.core.kube.Json;
 import io.choperator.core.kube.KubeException;
 import io.choperator.core.kube.KubeObject;
@@ -17,11 +19,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.junit.jupiter.api.Test;
-import tools.jackson.databind.JsonNode;
-
-import static org.assertj.core.api.Assertions.assertThat;
-
 import org.junit.jupiter.api.parallel.Isolated;
+import tools.jackson.databind.JsonNode;
 
 /**
  * Deletes the CRDs under a running installation and creates them again. That leaves children with no owner and opens
@@ -65,7 +64,9 @@ class AdmissionWindowIT extends Scenario {
         operator.deleteCrds();
         awaitStartOfWindow();
         assertThat(uids()).as("objects after the CRDs were deleted").isEqualTo(uids);
-        assertThat(children(ns)).allSatisfy(child -> assertThat(child.metadata().path("ownerReferences")).isEmpty());
+        assertThat(children(ns))
+                .allSatisfy(child ->
+                        assertThat(child.metadata().path("ownerReferences")).isEmpty());
         assertThat(server.sql("SELECT count() FROM kept")).isEqualTo("100");
 
         Audit audit = cluster.audit();
@@ -90,7 +91,9 @@ class AdmissionWindowIT extends Scenario {
     /** The API server forgets its kinds every 30 s. A throwaway kind becomes known just then, so a whole window follows. */
     private void awaitStartOfWindow() {
         ResourceType tick = ResourceType.of(ns.name() + ".test/v1", "Tick");
-        assertThat(unmapped(tick)).as("the API server enforces owner reference permissions").isTrue();
+        assertThat(unmapped(tick))
+                .as("the API server enforces owner reference permissions")
+                .isTrue();
         KubeObject definition = ns.apply(TICK, tick.group());
         try {
             Await.until("the API server resets its mapper", () -> !unmapped(tick));
@@ -102,7 +105,8 @@ class AdmissionWindowIT extends Scenario {
 
     /** Asks as the operator, since an administrator is never refused. Asking also fills the mapper's cache. */
     private boolean unmapped(ResourceType owner) {
-        KubeObject probe = Api.parse("""
+        KubeObject probe =
+                Api.parse("""
                 apiVersion: v1
                 kind: ConfigMap
                 metadata:
@@ -121,7 +125,8 @@ class AdmissionWindowIT extends Scenario {
         Map<String, String> uids = new TreeMap<>();
         ResourceType.CHILDREN.forEach(type -> ns.list(type, "clickhouse.altinity.com/chi=single").stream()
                 .filter(object -> !object.name().startsWith("chi-storage-"))
-                .forEach(object -> uids.put(object.toString(), object.uid() + (object.terminating() ? " terminating" : ""))));
+                .forEach(object ->
+                        uids.put(object.toString(), object.uid() + (object.terminating() ? " terminating" : ""))));
         return uids;
     }
 
@@ -132,8 +137,12 @@ class AdmissionWindowIT extends Scenario {
     private static void assertOwnsItsChildren(Namespace namespace, KubeObject owner) {
         assertThat(children(namespace)).isNotEmpty().allSatisfy(child -> {
             JsonNode reference = Json.itemWith(child.metadata().path("ownerReferences"), "uid", owner.uid());
-            assertThat(reference.path("controller").asBoolean(false)).as("controller of %s", child).isTrue();
-            assertThat(reference.path("blockOwnerDeletion").asBoolean(false)).as("%s blocks", child).isTrue();
+            assertThat(reference.path("controller").asBoolean(false))
+                    .as("controller of %s", child)
+                    .isTrue();
+            assertThat(reference.path("blockOwnerDeletion").asBoolean(false))
+                    .as("%s blocks", child)
+                    .isTrue();
         });
     }
 

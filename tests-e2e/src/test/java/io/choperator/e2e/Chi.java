@@ -41,11 +41,13 @@ final class Chi {
     /** Sets one field, given by its JSON pointer, to a YAML value. */
     static void set(Namespace ns, String name, String pointer, String value) {
         String operation = pointer.matches(".*/\\d+") ? "replace" : "add";
-ns.patch(Kinds.CHI, name, "[{op: %s, path: '%s', value: %s}]", operation, pointer, value);
+        ns.patch(Kinds.CHI, name, "[{op: %s, path: '%s', value: %s}]", operation, pointer, value);
     }
 
     static List<String> restarts(Namespace ns, String name) {
-        return ns.events(name).stream().filter(event -> event.startsWith("HostRestarted")).toList();
+        return ns.events(name).stream()
+                .filter(event -> event.startsWith("HostRestarted"))
+                .toList();
     }
 
     static String phase(Namespace ns, String name) {

@@ -1,5 +1,7 @@
 package io.choperator.e2e;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.choperator.e2e.harness.Await;
 import io.choperator.e2e.harness.Cluster;
 import io.choperator.e2e.harness.Operator;
@@ -9,9 +11,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
-
-import static org.assertj.core.api.Assertions.assertThat;
-
 import org.junit.jupiter.api.parallel.Isolated;
 
 /** The chart, with namespaced permissions alone and a UID such as OpenShift gives. */
@@ -34,13 +33,15 @@ class HelmIT extends Scenario {
         Map<String, String> pods;
         try {
             helm("install");
-            assertThat(cluster.run("helm", "get", "manifest", Operator.NAME, "-n", Operator.NAMESPACE).orFail())
+            assertThat(cluster.run("helm", "get", "manifest", Operator.NAME, "-n", Operator.NAMESPACE)
+                            .orFail())
                     .doesNotContain("ClusterRole");
             ns.apply(Cluster.read("deploy/examples/single-server.yaml"));
             ns.awaitCompleted(CHI, "single");
             pods = ns.podUids();
             assertThat(server.sql("SELECT getMacro('site')")).isEqualTo("north");
-            assertThat(server.get().spec().path("terminationGracePeriodSeconds").asInt()).isEqualTo(17);
+            assertThat(server.get().spec().path("terminationGracePeriodSeconds").asInt())
+                    .isEqualTo(17);
             assertThat(operator.leader().exec("id", "-u").orFail()).isEqualTo("1000680000");
 
             String before = operator.leader().name();
@@ -67,8 +68,8 @@ class HelmIT extends Scenario {
         String image = operator.image();
         int colon = image.lastIndexOf(':');
         String values = VALUES.formatted(image.substring(0, colon), image.substring(colon + 1), ns.name());
-        List<String> command = new ArrayList<>(
-                List.of("helm", verb, Operator.NAME, "deploy/helm/clickhouse-operator", "-n", Operator.NAMESPACE, "-f", "-"));
+        List<String> command = new ArrayList<>(List.of(
+                "helm", verb, Operator.NAME, "deploy/helm/clickhouse-operator", "-n", Operator.NAMESPACE, "-f", "-"));
         command.addAll(List.of(options));
         cluster.runWithInput(values, command.toArray(String[]::new)).orFail();
         operator.awaitReady();

@@ -1,5 +1,8 @@
 package io.choperator.e2e;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
 import io.choperator.core.kube.KubeObject;
 import io.choperator.core.kube.ResourceType;
 import io.choperator.e2e.harness.Await;
@@ -11,10 +14,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
-
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
-
 import org.junit.jupiter.api.parallel.Isolated;
 
 @Isolated
@@ -61,7 +60,9 @@ class HighAvailabilityIT extends Scenario {
         release(second);
 
         ns.awaitCompleted(CHI, "ha");
-        assertThat(ns.podUids()).as("each pod restarted once").isEqualTo(Map.of(first.name(), first.uid(), second.name(), second.uid()));
+        assertThat(ns.podUids())
+                .as("each pod restarted once")
+                .isEqualTo(Map.of(first.name(), first.uid(), second.name(), second.uid()));
     }
 
     @Test
@@ -104,7 +105,10 @@ class HighAvailabilityIT extends Scenario {
     }
 
     private void release(KubeObject pod) {
-        ns.patch(ResourceType.POD, pod.name() + "/status",
-                "[{op: add, path: /status/conditions/-, value: {type: %s, status: 'True'}}]", GATE);
+        ns.patch(
+                ResourceType.POD,
+                pod.name() + "/status",
+                "[{op: add, path: /status/conditions/-, value: {type: %s, status: 'True'}}]",
+                GATE);
     }
 }

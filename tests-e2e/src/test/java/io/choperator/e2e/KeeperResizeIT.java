@@ -1,11 +1,11 @@
 package io.choperator.e2e;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.choperator.core.kube.ResourceType;
 import io.choperator.e2e.harness.Images;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
-
-import static org.assertj.core.api.Assertions.assertThat;
 
 class KeeperResizeIT extends KeeperScenario {
     @Test
@@ -27,8 +27,10 @@ class KeeperResizeIT extends KeeperScenario {
         assertThat(ns.podUids()).containsExactly(Map.entry(pod(0), founder));
         assertThat(logged("adding chk\\S+$|chk\\S+ has joined|removing chk\\S+$|chk\\S+ has left"))
                 .map(step -> step.replaceAll("chk\\S+ ?", "").strip())
-                .containsExactly("adding", "has joined", "adding", "has joined", "removing", "has left", "removing", "has left");
-        assertThat(ns.get(ResourceType.CLAIM, claim(1)).annotation("clickhouse-operator/raft-state")).isEqualTo("removed");
+                .containsExactly(
+                        "adding", "has joined", "adding", "has joined", "removing", "has left", "removing", "has left");
+        assertThat(ns.get(ResourceType.CLAIM, claim(1)).annotation("clickhouse-operator/raft-state"))
+                .isEqualTo("removed");
 
         apply(2);
         ns.awaitCondition(CHK, "k", "Degraded", true, "StaleClaim: chk-k-c-0-1 cannot join on claim " + claim(1));

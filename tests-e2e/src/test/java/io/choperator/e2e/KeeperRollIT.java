@@ -1,5 +1,7 @@
 package io.choperator.e2e;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.choperator.core.kube.KubeObject;
 import io.choperator.core.kube.ResourceType;
 import io.choperator.e2e.harness.Await;
@@ -15,8 +17,6 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 /** One ensemble of three goes through all of this, as making one is the slow part. */
 class KeeperRollIT extends KeeperScenario {
     private static final String OTHER_IMAGE = "clickhouse/clickhouse-keeper:latest";
@@ -24,9 +24,9 @@ class KeeperRollIT extends KeeperScenario {
     @Test
     void keepsItsDataThroughRollsALostVolumeAndDeletion() {
         ns.enforceRestricted();
-apply(3);
-completed();
-write(0, "kept");
+        apply(3);
+        completed();
+        write(0, "kept");
 
         aBadImageStopsAfterOneMemberAndItsRevertHeals();
         rollsOneMemberAtATimeAndTheLeaderLast();
@@ -39,7 +39,8 @@ write(0, "kept");
         Map<String, String> before = ns.podUids();
         apply(3, "no-such-image:1", "Delete");
         ns.awaitCondition(CHK, "k", "Degraded", true, "no-such-image");
-        Await.throughout(Duration.ofSeconds(3), () -> assertThat(unchangedSince(before)).isEqualTo(2));
+        Await.throughout(
+                Duration.ofSeconds(3), () -> assertThat(unchangedSince(before)).isEqualTo(2));
         apply(3);
         completed();
         assertThat(unchangedSince(before)).isEqualTo(2);
@@ -62,7 +63,11 @@ write(0, "kept");
             List<KubeObject> pods = ns.list(ResourceType.POD);
             pods.stream().filter(pod -> !before.containsValue(pod.uid())).forEach(pod -> order.add(pod.name()));
             // While the leader restarts, the others' probes may catch the election.
-            int down = 3 - (int) pods.stream().filter(pod -> Pod.ready(pod) || (order.size() == 3 && !pod.name().equals(leader))).count();
+            int down = 3
+                    - (int) pods.stream()
+                            .filter(pod -> Pod.ready(pod)
+                                    || (order.size() == 3 && !pod.name().equals(leader)))
+                            .count();
             mostDown.accumulateAndGet(down, Math::max);
             published.add(ns.get(CHK, "k").status().path("fqdns"));
             return order.size() == 3 && pods.stream().allMatch(Pod::ready);
@@ -76,12 +81,21 @@ write(0, "kept");
 
     private void exportsMetrics() {
         Await.eventually(() -> {
-            List<String> series = operator.leader().http(8888, "/metrics").body().lines()
+            List<String> series = operator.leader()
+                    .http(8888, "/metrics")
+                    .body()
+                    .lines()
                     .filter(line -> line.contains("namespace=\"" + ns.name() + "\""))
                     .toList();
-            assertThat(series).filteredOn(line -> line.matches("chk_keeper_up\\{chk=\"k\".*hostname=.* 1")).hasSize(3);
-            assertThat(series).filteredOn(line -> line.matches("chk_keeper_is_leader\\{.* 1")).hasSize(1);
-            assertThat(series).filteredOn(line -> line.startsWith("chk_keeper_znode_count")).hasSize(3);
+            assertThat(series)
+                    .filteredOn(line -> line.matches("chk_keeper_up\\{chk=\"k\".*hostname=.* 1"))
+                    .hasSize(3);
+            assertThat(series)
+                    .filteredOn(line -> line.matches("chk_keeper_is_leader\\{.* 1"))
+                    .hasSize(1);
+            assertThat(series)
+                    .filteredOn(line -> line.startsWith("chk_keeper_znode_count"))
+                    .hasSize(3);
         });
     }
 
@@ -90,7 +104,8 @@ write(0, "kept");
         ns.delete(ResourceType.CLAIM, claim(2));
         ns.delete(ResourceType.POD, pod(2));
         ns.await(ResourceType.CLAIM, claim(2), "replaced", found -> !found.uid().equals(lost));
-        Await.until("it has joined again", () -> !logged("chk-k-c-0-2 has joined").isEmpty());
+        Await.until(
+                "it has joined again", () -> !logged("chk-k-c-0-2 has joined").isEmpty());
         completed();
         assertMembers(3);
         assertHolds(2, "kept");
@@ -110,6 +125,8 @@ write(0, "kept");
     }
 
     private long unchangedSince(Map<String, String> before) {
-        return ns.list(ResourceType.POD).stream().filter(pod -> before.containsValue(pod.uid()) && !pod.terminating()).count();
+        return ns.list(ResourceType.POD).stream()
+                .filter(pod -> before.containsValue(pod.uid()) && !pod.terminating())
+                .count();
     }
 }

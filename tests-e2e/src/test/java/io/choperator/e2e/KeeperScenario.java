@@ -1,5 +1,7 @@
 package io.choperator.e2e;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.choperator.core.kube.KubeObject;
 import io.choperator.e2e.harness.Await;
 import io.choperator.e2e.harness.Images;
@@ -8,8 +10,6 @@ import io.choperator.e2e.harness.Scenario;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** A Keeper installation named {@code k} with claims, and ways to look inside it. */
 abstract class KeeperScenario extends Scenario {
@@ -72,14 +72,19 @@ abstract class KeeperScenario extends Scenario {
     }
 
     void assertMembers(int size) {
-        Await.eventually(() -> assertThat(client(0, "get", "/keeper/config", "").lines()).hasSize(size));
+        Await.eventually(
+                () -> assertThat(client(0, "get", "/keeper/config", "").lines()).hasSize(size));
         assertThat(ns.get(CHK, "k").status().path("fqdns")).hasSize(size);
     }
 
     /** The operator's log has its steps in order, which Events do not. */
     List<String> logged(String regex) {
         Pattern pattern = Pattern.compile(regex);
-        return ns.operatorLog().stream().map(pattern::matcher).filter(Matcher::find).map(Matcher::group).toList();
+        return ns.operatorLog().stream()
+                .map(pattern::matcher)
+                .filter(Matcher::find)
+                .map(Matcher::group)
+                .toList();
     }
 
     private String client(int id, String verb, String path, String value) {
@@ -88,6 +93,7 @@ abstract class KeeperScenario extends Scenario {
             return member.exec("python3", "-c", KAZOO, verb, path, value).orFail();
         }
         String query = verb + " '" + path + "'" + (value.isEmpty() ? "" : " '" + value + "'");
-        return member.exec("clickhouse-keeper", "keeper-client", "-p", "2181", "-q", query).orFail();
+        return member.exec("clickhouse-keeper", "keeper-client", "-p", "2181", "-q", query)
+                .orFail();
     }
 }

@@ -1,5 +1,7 @@
 package io.choperator.e2e;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.choperator.core.kube.Json;
 import io.choperator.core.kube.KubeObject;
 import io.choperator.core.kube.ResourceType;
@@ -13,9 +15,6 @@ import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-
-import static org.assertj.core.api.Assertions.assertThat;
-
 import org.junit.jupiter.api.parallel.Isolated;
 
 @Isolated
@@ -33,13 +32,17 @@ class LimitedPermissionsIT extends Scenario {
         Stream.of(ns, second, unlisted).forEach(namespace -> namespace.apply(INSTALLATION));
 
         apply(chart, object -> !object.kind().equals("RoleBinding"));
-        Await.until("the operator's pod exists", () -> home.list(ResourceType.POD).size() == 1);
+        Await.until(
+                "the operator's pod exists", () -> home.list(ResourceType.POD).size() == 1);
         Pod pod = home.pod(home.list(ResourceType.POD).get(0).name());
         Await.until("the operator is refused its config", () -> pod.log().contains("forbidden"));
         assertThat(pod.http(9999, "/healthz").status()).isEqualTo(200);
         assertThat(pod.http(9999, "/readyz").status()).isEqualTo(503);
 
-        apply(chart, object -> object.kind().equals("RoleBinding") && !object.namespace().equals(ns.name()));
+        apply(
+                chart,
+                object -> object.kind().equals("RoleBinding")
+                        && !object.namespace().equals(ns.name()));
         Await.until("the operator is refused a watch", () -> pod.log().contains("Cannot list pods in " + ns.name()));
         apply(chart, object -> object.kind().equals("RoleBinding"));
 
@@ -47,7 +50,8 @@ class LimitedPermissionsIT extends Scenario {
         second.awaitCompleted(CHI, "single");
         assertThat(unlisted.list(ResourceType.STATEFUL_SET)).isEmpty();
         assertThat(unlisted.get(CHI, "single").status().isEmpty()).isTrue();
-        assertThat(pod.get().status().at("/containerStatuses/0/restartCount").asInt()).isZero();
+        assertThat(pod.get().status().at("/containerStatuses/0/restartCount").asInt())
+                .isZero();
         assertThat(pod.log().lines().filter(line -> line.startsWith("{")).map(Json::parse))
                 .anyMatch(line -> Json.text(line.path("resource")).equals(ns.name() + "/single")
                         && Json.text(line.path("kind")).equals(CHI.kind()));
@@ -60,10 +64,15 @@ class LimitedPermissionsIT extends Scenario {
     private List<KubeObject> render(Namespace home, Namespace first, Namespace second) {
         String image = operator.image();
         int tag = image.lastIndexOf(':');
-        return Api.parse(cluster.run("helm", "template", "limited", "deploy/helm/clickhouse-operator",
+        return Api.parse(cluster.run(
+                        "helm",
+                        "template",
+                        "limited",
+                        "deploy/helm/clickhouse-operator",
                         "--namespace=" + home.name(),
                         "--set=watchNamespaces={%s,%s},logFormat=json".formatted(first.name(), second.name()),
-                        "--set-string=image.repository=%s,image.tag=%s".formatted(image.substring(0, tag), image.substring(tag + 1)))
+                        "--set-string=image.repository=%s,image.tag=%s"
+                                .formatted(image.substring(0, tag), image.substring(tag + 1)))
                 .orFail());
     }
 

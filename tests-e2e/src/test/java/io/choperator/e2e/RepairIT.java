@@ -1,5 +1,8 @@
 package io.choperator.e2e;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.choperator.core.apply.Digest;
 import io.choperator.core.kube.Json;
 import io.choperator.core.kube.KubeObject;
@@ -11,9 +14,6 @@ import io.choperator.e2e.harness.Scenario;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 /** Bad input, edited objects and changed references, on an installation that is running. */
 class RepairIT extends Scenario {
     private static final String HOST = "chi-one-main-0-0";
@@ -24,8 +24,11 @@ class RepairIT extends Scenario {
         String good = Chi.manifest("one", Images.CURRENT, 1, 1, "");
         ns.apply(good);
         ns.awaitCompleted(CHI, "one");
-        cluster.run("kubectl", "-n", ns.name(), "wait", "--for=condition=Ready", "chi/one").orFail();
-        Await.eventually(() -> assertThat(Json.strings(ns.get(ResourceType.CONFIG_MAP, "chi-storage-one").json().path("data")))
+        cluster.run("kubectl", "-n", ns.name(), "wait", "--for=condition=Ready", "chi/one")
+                .orFail();
+        Await.eventually(() -> assertThat(Json.strings(ns.get(ResourceType.CONFIG_MAP, "chi-storage-one")
+                        .json()
+                        .path("data")))
                 .containsEntry("planned", "nothing"));
         Map<String, String> pods = ns.podUids();
         Map<String, String> sets = ns.uids(ResourceType.STATEFUL_SET);
@@ -35,11 +38,14 @@ class RepairIT extends Scenario {
                         "spec.defaults.templates.podTemplate",
                         Chi.manifest("one", Images.CURRENT, 1, 1, "configuration: {files: {a.xml: <clickhouse>}}"),
                         "spec.configuration.files",
-                        good.replace("\"image\"", "\"volumeMounts\":[{\"name\":\"nowhere\",\"mountPath\":\"/x\"}],\"image\""),
+                        good.replace(
+                                "\"image\"",
+                                "\"volumeMounts\":[{\"name\":\"nowhere\",\"mountPath\":\"/x\"}],\"image\""),
                         "spec.templates.podTemplates[0]")
                 .forEach((bad, field) -> {
                     ns.apply(bad);
-                    assertThat(ns.awaitStatus(CHI, "one", "Aborted").conditionHolds("Ready")).isTrue();
+                    assertThat(ns.awaitStatus(CHI, "one", "Aborted").conditionHolds("Ready"))
+                            .isTrue();
                     ns.awaitCondition(CHI, "one", "Degraded", true, field);
                     Await.eventually(() -> assertThat(ns.events("one")).anyMatch(event -> event.contains(field)));
                 });
@@ -50,13 +56,25 @@ class RepairIT extends Scenario {
         ns.delete(ResourceType.DISRUPTION_BUDGET, "chi-one-main");
         ns.patch(ResourceType.SERVICE, HOST, "{metadata: {labels: null}, spec: {selector: {extra: x}}}");
         ns.patch(ResourceType.CONFIG_MAP, "chi-one-common-usersd", "data: {stray.txt: x}");
-        ns.patch(ResourceType.STATEFUL_SET, HOST, "[{op: add, path: /spec/template/spec/containers/0/image, value: other}]");
+        ns.patch(
+                ResourceType.STATEFUL_SET,
+                HOST,
+                "[{op: add, path: /spec/template/spec/containers/0/image, value: other}]");
         Await.eventually(() -> {
             assertThat(ns.uids(ResourceType.SERVICE)).containsKey("clickhouse-one");
             assertThat(ns.uids(ResourceType.DISRUPTION_BUDGET)).containsKey("chi-one-main");
-            assertThat(ns.get(ResourceType.SERVICE, HOST).spec().path("selector").has("extra")).isFalse();
-            assertThat(ns.get(ResourceType.CONFIG_MAP, "chi-one-common-usersd").json().path("data").has("stray.txt")).isFalse();
-            assertThat(ns.get(ResourceType.STATEFUL_SET, HOST).spec().toString()).contains(Images.CURRENT);
+            assertThat(ns.get(ResourceType.SERVICE, HOST)
+                            .spec()
+                            .path("selector")
+                            .has("extra"))
+                    .isFalse();
+            assertThat(ns.get(ResourceType.CONFIG_MAP, "chi-one-common-usersd")
+                            .json()
+                            .path("data")
+                            .has("stray.txt"))
+                    .isFalse();
+            assertThat(ns.get(ResourceType.STATEFUL_SET, HOST).spec().toString())
+                    .contains(Images.CURRENT);
         });
         ns.awaitCompleted(CHI, "one");
         assertThat(ns.podUids()).isEqualTo(pods);
@@ -77,14 +95,17 @@ class RepairIT extends Scenario {
         ns.awaitCondition(CHI, "a-b", "Degraded", true, "belongs to ClickHouseInstallation a");
         assertThat(ns.get(ResourceType.STATEFUL_SET, theirs.name()).metadata().path("ownerReferences"))
                 .isEqualTo(theirs.metadata().path("ownerReferences"));
-        assertThat(Json.text(ns.awaitStatus(CHI, "x".repeat(45), "Aborted").status().path("error"))).contains("name", "characters");
+        assertThat(Json.text(
+                        ns.awaitStatus(CHI, "x".repeat(45), "Aborted").status().path("error")))
+                .contains("name", "characters");
     }
 
     @Test
     void secretsAndTemplatesReachTheServerAndReadyFollowsItsHealth() {
         String secret = "{apiVersion: v1, kind: Secret, metadata: {name: login}, stringData: {password: '%s'}}";
-        String template = "{apiVersion: clickhouse.altinity.com/v1, kind: ClickHouseInstallationTemplate, metadata: {name: base},"
-                + " spec: {configuration: {settings: {macros/tier: %s}}}}";
+        String template =
+                "{apiVersion: clickhouse.altinity.com/v1, kind: ClickHouseInstallationTemplate, metadata: {name: base},"
+                        + " spec: {configuration: {settings: {macros/tier: %s}}}}";
         ns.apply(secret, "a&b<c");
         ns.apply(template, "gold");
         ns.apply(Chi.manifest("one", Images.CURRENT, 1, 1, """
@@ -98,20 +119,27 @@ class RepairIT extends Scenario {
         ns.awaitCompleted(CHI, "one");
         Pod pod = ns.pod(POD);
         String uid = pod.get().uid();
-        assertThat(pod.sql("literal", "x&y<z", "SELECT getMacro('literal'), getMacro('kept')")).isEqualTo("x&y<z\ta&b<c");
+        assertThat(pod.sql("literal", "x&y<z", "SELECT getMacro('literal'), getMacro('kept')"))
+                .isEqualTo("x&y<z\ta&b<c");
         assertThat(pod.sql("kept", "a&b<c", "SELECT getMacro('tier')")).isEqualTo("gold");
         assertThat(ns.list(ResourceType.CLAIM, "app.kubernetes.io/instance")).isEmpty();
 
         ns.apply(secret, "rotated");
         ns.apply(template, "silver");
-        Await.eventually(() -> assertThat(pod.sql("kept", "rotated", "SELECT getMacro('tier')")).isEqualTo("silver"));
+        Await.eventually(() -> assertThat(pod.sql("kept", "rotated", "SELECT getMacro('tier')"))
+                .isEqualTo("silver"));
         assertThatThrownBy(() -> pod.sql("kept", "a&b<c", "SELECT 1")).isInstanceOf(RuntimeException.class);
-        assertThat(ns.list(ResourceType.CONFIG_MAP)).noneMatch(map -> map.json().toString().contains("rotated") || map.json().toString().contains(Digest.of("rotated")));
+        assertThat(ns.list(ResourceType.CONFIG_MAP))
+                .noneMatch(map -> map.json().toString().contains("rotated")
+                        || map.json().toString().contains(Digest.of("rotated")));
         ns.awaitCompleted(CHI, "one");
-        assertThat(pod.get()).matches(same -> same.uid().equals(uid) && same.status().at("/containerStatuses/0/restartCount").asInt() == 0);
+        assertThat(pod.get())
+                .matches(same -> same.uid().equals(uid)
+                        && same.status().at("/containerStatuses/0/restartCount").asInt() == 0);
 
         // Its readiness probe stays green, so only the operator's own question can show this.
-        pod.exec("sh", "-c", "pkill -STOP -f 'engine_26.py serve$|^(/usr/bin/)?clickhouse-server'").orFail();
+        pod.exec("sh", "-c", "pkill -STOP -f 'engine_26.py serve$|^(/usr/bin/)?clickhouse-server'")
+                .orFail();
         ns.awaitCondition(CHI, "one", "Ready", false, "host " + HOST);
         pod.exec("sh", "-c", "pkill -CONT -f 'engine_26.py serve$|^(/usr/bin/)?clickhouse-server'");
     }

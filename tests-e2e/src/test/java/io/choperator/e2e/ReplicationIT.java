@@ -1,5 +1,7 @@
 package io.choperator.e2e;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.choperator.core.kube.ResourceType;
 import io.choperator.e2e.harness.Await;
 import io.choperator.e2e.harness.Images;
@@ -9,8 +11,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** The life of a replicated installation under a client's load, in a namespace that enforces "restricted". */
 class ReplicationIT extends Scenario {
@@ -37,7 +37,12 @@ class ReplicationIT extends Scenario {
             done
             touch /tmp/stopped
             """;
-    private static final String MANIFEST = Chi.manifest("events", Images.REPLICATING, 2, 2, "configuration: {zookeeper: {keeper: {name: quorum}, root: /teams/data}}");
+    private static final String MANIFEST = Chi.manifest(
+            "events",
+            Images.REPLICATING,
+            2,
+            2,
+            "configuration: {zookeeper: {keeper: {name: quorum}, root: /teams/data}}");
 
     @Test
     void keepsEveryAcknowledgedRowThroughEveryKindOfChange() {
@@ -48,13 +53,17 @@ class ReplicationIT extends Scenario {
         ns.apply(KEEPER, Images.KEEPER);
         ns.awaitCompleted(CHI, "events");
         for (String host : List.of("0-0", "0-1", "1-0", "1-1")) {
-            Await.eventually(() -> pod(host).sql("CREATE TABLE IF NOT EXISTS events (n UInt32)"
-                    + " ENGINE = ReplicatedMergeTree('/tables/{shard}/events', '{replica}') ORDER BY n"));
+            Await.eventually(() -> pod(host)
+                    .sql("CREATE TABLE IF NOT EXISTS events (n UInt32)"
+                            + " ENGINE = ReplicatedMergeTree('/tables/{shard}/events', '{replica}') ORDER BY n"));
         }
         Await.eventually(() -> pod("0-0").sql("INSERT INTO events VALUES (0)"));
-        Await.eventually(() -> assertThat(pod("0-1").sql("SELECT n FROM events")).isEqualTo("0"));
+        Await.eventually(
+                () -> assertThat(pod("0-1").sql("SELECT n FROM events")).isEqualTo("0"));
 
-        ns.client().exec("sh", "-c", "nohup sh -c \"$0\" >/dev/null 2>&1 &", CLIENT).orFail();
+        ns.client()
+                .exec("sh", "-c", "nohup sh -c \"$0\" >/dev/null 2>&1 &", CLIENT)
+                .orFail();
         try (ShardWatch watch = new ShardWatch(ns, "events", 2)) {
             roll();
             addAndRemoveAReplica();
@@ -62,8 +71,11 @@ class ReplicationIT extends Scenario {
             loseAVolume();
             assertThat(watch.fewestInService()).isEqualTo(1);
         }
-        ns.client().exec("sh", "-c", "touch /tmp/stop; until [ -e /tmp/stopped ]; do sleep 0.2; done").orFail();
-        List<String> acknowledged = ns.client().exec("cat", "/tmp/acknowledged").orFail().lines().toList();
+        ns.client()
+                .exec("sh", "-c", "touch /tmp/stop; until [ -e /tmp/stopped ]; do sleep 0.2; done")
+                .orFail();
+        List<String> acknowledged =
+                ns.client().exec("cat", "/tmp/acknowledged").orFail().lines().toList();
         assertThat(acknowledged).hasSizeGreaterThan(10);
         assertThat(ns.client().exec("cat", "/tmp/reads").orFail().lines()).contains("ok");
         assertEveryReplicaHas(acknowledged);
@@ -77,17 +89,25 @@ class ReplicationIT extends Scenario {
         Map<String, String> before = ns.podUids();
         Chi.set(ns, "events", Chi.CONTAINER + "/env", "[{name: REVISION, value: '2'}]");
         ns.awaitCompleted(CHI, "events");
-        assertThat(ns.podUids().entrySet()).filteredOn(pod -> !before.containsValue(pod.getValue())).hasSize(4);
-        Await.eventually(() -> assertThat(Chi.restarts(ns, "events")).hasSize(4).allMatch(event -> event.endsWith("env changed")));
+        assertThat(ns.podUids().entrySet())
+                .filteredOn(pod -> !before.containsValue(pod.getValue()))
+                .hasSize(4);
+        Await.eventually(() ->
+                assertThat(Chi.restarts(ns, "events")).hasSize(4).allMatch(event -> event.endsWith("env changed")));
     }
 
     private void addAndRemoveAReplica() {
         Map<String, String> before = ns.podUids();
         Chi.set(ns, "events", Chi.LAYOUT + "/replicasCount", "3");
-        ns.await(ResourceType.POD, pod("0-2").name(), "in service", pod -> pod.label(Chi.READY).equals("yes"));
+        ns.await(
+                ResourceType.POD,
+                pod("0-2").name(),
+                "in service",
+                pod -> pod.label(Chi.READY).equals("yes"));
         assertThat(pod("0-2").sql("SELECT count() FROM events WHERE n = 0")).isEqualTo("1");
         ns.awaitCompleted(CHI, "events");
-        assertThat(pod("1-0").sql("SELECT count() FROM system.clusters WHERE cluster = 'main'")).isEqualTo("6");
+        assertThat(pod("1-0").sql("SELECT count() FROM system.clusters WHERE cluster = 'main'"))
+                .isEqualTo("6");
 
         Chi.set(ns, "events", Chi.LAYOUT + "/replicasCount", "2");
         ns.awaitCompleted(CHI, "events");
@@ -130,7 +150,8 @@ class ReplicationIT extends Scenario {
 
     private void assertEveryReplicaHas(List<String> acknowledged) {
         for (String replica : List.of("0", "1")) {
-            Await.eventually(() -> assertThat(Stream.concat(rows("0-" + replica).stream(), rows("1-" + replica).stream()))
+            Await.eventually(() -> assertThat(
+                            Stream.concat(rows("0-" + replica).stream(), rows("1-" + replica).stream()))
                     .containsAll(acknowledged));
         }
     }

@@ -1,5 +1,8 @@
 package io.choperator.e2e;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.choperator.core.kube.KubeObject;
 import io.choperator.core.kube.ResourceType;
 import io.choperator.core.rollout.Pods;
@@ -12,9 +15,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
-
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 /** What restarts a host, what does not, and what holds a roll. */
 class RollIT extends Scenario {
@@ -32,7 +32,8 @@ class RollIT extends Scenario {
                 spec: {configuration: {settings: {macros/tier: b}, users: {late/password: x}}}""");
         ns.awaitCompleted(CHI, "roll");
         for (String pod : pods.keySet()) {
-            assertThat(ns.pod(pod).sql("late", "x", "SELECT substitution FROM system.macros WHERE macro = 'tier'")).isEqualTo("b");
+            assertThat(ns.pod(pod).sql("late", "x", "SELECT substitution FROM system.macros WHERE macro = 'tier'"))
+                    .isEqualTo("b");
             assertThat(ns.pod(pod).get().label("team")).isEqualTo("data");
         }
         assertThat(ns.podUids()).isEqualTo(pods);
@@ -64,7 +65,8 @@ class RollIT extends Scenario {
         CompletableFuture<String> query = CompletableFuture.supplyAsync(
                 () -> first.sql("SELECT count() FROM numbers(8) WHERE NOT sleep(1) SETTINGS max_block_size = 1"),
                 task -> new Thread(task).start());
-        Await.eventually(() -> assertThat(first.sql("SELECT count() FROM system.processes")).isNotEqualTo("1"));
+        Await.eventually(() ->
+                assertThat(first.sql("SELECT count() FROM system.processes")).isNotEqualTo("1"));
 
         // The server starts once the test says so. A liveness probe like this would kill it within seconds.
         Chi.set(ns, "roll", Chi.CONTAINER, """
@@ -75,14 +77,22 @@ class RollIT extends Scenario {
         assertThat(query.join()).isEqualTo("8");
         ns.await(ResourceType.POD, FIRST, "terminating", KubeObject::terminating);
         Runnable peerUntouched = () -> assertThat(ns.pod(SECOND).get())
-                .matches(pod -> pod.uid().equals(pods.get(SECOND)) && Pod.ready(pod) && pod.label(Chi.READY).equals("yes"));
+                .matches(pod -> pod.uid().equals(pods.get(SECOND))
+                        && Pod.ready(pod)
+                        && pod.label(Chi.READY).equals("yes"));
         Await.throughout(Duration.ofSeconds(3), peerUntouched);
 
         ns.patch(ResourceType.POD, FIRST, "metadata: {finalizers: null}");
-        String starting = ns.await(ResourceType.POD, FIRST, "starting", pod -> !pod.uid().equals(pods.get(FIRST)) && Pods.running(pod)).uid();
+        String starting = ns.await(
+                        ResourceType.POD,
+                        FIRST,
+                        "starting",
+                        pod -> !pod.uid().equals(pods.get(FIRST)) && Pods.running(pod))
+                .uid();
         Await.throughout(Duration.ofSeconds(7), peerUntouched);
         assertThat(first.get().uid()).isEqualTo(starting);
-        assertThat(first.get().status().at("/containerStatuses/0/restartCount").asInt()).isZero();
+        assertThat(first.get().status().at("/containerStatuses/0/restartCount").asInt())
+                .isZero();
 
         first.exec("touch", "/tmp/go").orFail();
         ns.await(ResourceType.POD, SECOND, "replaced", pod -> !pod.uid().equals(pods.get(SECOND)));
@@ -112,14 +122,15 @@ class RollIT extends Scenario {
                 spec: { policyName: %1$s, validationActions: [Deny] }
                 """.formatted(ns.name()));
         try {
-            Await.eventually(() -> assertThatThrownBy(
-                            () -> ns.patch(ResourceType.STATEFUL_SET, "chi-roll-main-0-1", "metadata: {annotations: {try: it}}"))
+            Await.eventually(() -> assertThatThrownBy(() -> ns.patch(
+                            ResourceType.STATEFUL_SET, "chi-roll-main-0-1", "metadata: {annotations: {try: it}}"))
                     .hasMessageContaining("out of order"));
             Chi.set(ns, "roll", Chi.CONTAINER + "/env", "[{name: REVISION, value: '2'}]");
             ns.awaitCondition(CHI, "roll", "Degraded", true, "out of order");
             assertThat(Chi.phase(ns, "roll")).isEqualTo("InProgress");
         } finally {
-            policy.forEach(object -> cluster.run("kubectl", "delete", object.kind(), object.name()).orFail());
+            policy.forEach(object -> cluster.run("kubectl", "delete", object.kind(), object.name())
+                    .orFail());
         }
         String first = ns.pod(FIRST).get().uid();
 

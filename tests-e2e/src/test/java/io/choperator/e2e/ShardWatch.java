@@ -5,9 +5,9 @@ import io.choperator.e2e.harness.Namespace;
 import io.choperator.e2e.harness.Pod;
 import java.time.Duration;
 import java.util.Map;
-import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
 
 /** Looks at an installation's pods until it is closed, and keeps the fewest replicas that any shard had in service. */
@@ -33,9 +33,12 @@ final class ShardWatch implements AutoCloseable {
     private long watch(Namespace ns, String installation, int shards) {
         long least = Long.MAX_VALUE;
         while (open.get()) {
-            Map<String, Long> serving = ns.list(ResourceType.POD, "clickhouse.altinity.com/chi=" + installation + "," + Chi.READY + "=yes").stream()
+            Map<String, Long> serving = ns
+                    .list(ResourceType.POD, "clickhouse.altinity.com/chi=" + installation + "," + Chi.READY + "=yes")
+                    .stream()
                     .filter(Pod::ready)
-                    .collect(Collectors.groupingBy(pod -> pod.label("clickhouse.altinity.com/shard"), Collectors.counting()));
+                    .collect(Collectors.groupingBy(
+                            pod -> pod.label("clickhouse.altinity.com/shard"), Collectors.counting()));
             for (int shard = 0; shard < shards; shard++) {
                 least = Math.min(least, serving.getOrDefault("" + shard, 0L));
             }

@@ -1,18 +1,17 @@
 package io.choperator.e2e;
 
-import io.choperator.core.kube.Json;
-import java.util.ArrayList;
-import java.util.List;
-import org.junit.jupiter.api.Test;
-import tools.jackson.databind.JsonNode;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.choperator.core.kube.Json;
 import io.choperator.e2e.harness.Await;
 import io.choperator.e2e.harness.Cluster;
 import io.choperator.e2e.harness.Images;
 import io.choperator.e2e.harness.Result;
 import io.choperator.e2e.harness.Scenario;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import tools.jackson.databind.JsonNode;
 
 /** The status command, run outside the pod network. */
 class StatusIT extends Scenario {
@@ -40,8 +39,10 @@ class StatusIT extends Scenario {
                       - { name: replicating, spec: { containers: [{ name: clickhouse, image: "%s" }] } }
                 """, Images.CURRENT, Images.REPLICATING);
         ns.awaitCompleted(CHI, "demo");
-        Await.eventually(() -> ns.pod("chi-demo-replicating-0-0-0")
-                .sql("CREATE TABLE IF NOT EXISTS t (x UInt8) ENGINE = ReplicatedMergeTree('/t', '{replica}') ORDER BY x"));
+        Await.eventually(
+                () -> ns.pod("chi-demo-replicating-0-0-0")
+                        .sql(
+                                "CREATE TABLE IF NOT EXISTS t (x UInt8) ENGINE = ReplicatedMergeTree('/t', '{replica}') ORDER BY x"));
 
         Await.eventually(() -> {
             JsonNode status = Json.parse(plugin("status", "demo", "-o", "json").orFail());
@@ -49,11 +50,15 @@ class StatusIT extends Scenario {
             assertThat(status.path("waiting")).isEmpty();
             JsonNode current = status.at("/clusters/0/shards/0/replicas/0");
             assertThat(current.path("version").asString()).as("%s", status).startsWith("26.7");
-            assertThat(current.path("diskUsedBytes").asLong()).isBetween(1L, current.path("diskTotalBytes").asLong());
+            assertThat(current.path("diskUsedBytes").asLong())
+                    .isBetween(1L, current.path("diskTotalBytes").asLong());
             assertThat(current.has("lagSeconds")).isFalse();
-            assertThat(status.at("/clusters/1/shards/0/replicas/0/lagSeconds").asLong(-1)).as("%s", status).isZero();
+            assertThat(status.at("/clusters/1/shards/0/replicas/0/lagSeconds").asLong(-1))
+                    .as("%s", status)
+                    .isZero();
         });
-        assertThat(plugin("status", "chk/demo").orFail()).containsPattern("chk-demo-main-0-0 +ready +\\d[.\\d]+ +(leader|standalone)");
+        assertThat(plugin("status", "chk/demo").orFail())
+                .containsPattern("chk-demo-main-0-0 +ready +\\d[.\\d]+ +(leader|standalone)");
 
         ns.patch(CHI, "demo", """
                 [{ op: add, path: /spec/configuration/clusters/-, value: { name: stuck, templates: { podTemplate: stuck } } },
@@ -71,7 +76,12 @@ class StatusIT extends Scenario {
 
     private Result plugin(String... arguments) {
         List<String> command = new ArrayList<>(List.of(
-                "sh", "-c", "PATH=$0:$PATH exec kubectl clickhouse \"$@\"", Cluster.ROOT.resolve("deploy").toString(), "-n", ns.name()));
+                "sh",
+                "-c",
+                "PATH=$0:$PATH exec kubectl clickhouse \"$@\"",
+                Cluster.ROOT.resolve("deploy").toString(),
+                "-n",
+                ns.name()));
         command.addAll(List.of(arguments));
         return cluster.run(command.toArray(String[]::new));
     }

@@ -1,5 +1,7 @@
 package io.choperator.e2e;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.choperator.core.kube.Json;
 import io.choperator.core.kube.ResourceType;
 import io.choperator.core.rollout.ClaimUpkeep;
@@ -13,8 +15,6 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 /** Claims, and what it takes to delete one. */
 class StorageIT extends Scenario {
     private static final String CLAIM = "data-chi-store-main-0-0-0";
@@ -27,20 +27,26 @@ class StorageIT extends Scenario {
         Pod holder = ns.pod("chi-store-main-1-0-0");
         holder.sql("CREATE TABLE events ENGINE = MergeTree ORDER BY n AS SELECT number AS n FROM numbers(42)");
         Pod third = ns.pod("chi-store-main-2-0-0");
-third.sql("CREATE TABLE parked ENGINE = MergeTree ORDER BY n AS SELECT 1 AS n");
-third.sql("DETACH TABLE parked PERMANENTLY");
-assertThat(plan(Chi.manifest("store", Images.CURRENT, 2, 1, "")).out()).contains("default.parked (detached)");
-third.sql("ATTACH TABLE parked");
-third.sql("DROP TABLE parked");
-String oneShard = Chi.manifest("store", Images.CURRENT, 1, 1, "");
+        third.sql("CREATE TABLE parked ENGINE = MergeTree ORDER BY n AS SELECT 1 AS n");
+        third.sql("DETACH TABLE parked PERMANENTLY");
+        assertThat(plan(Chi.manifest("store", Images.CURRENT, 2, 1, "")).out()).contains("default.parked (detached)");
+        third.sql("ATTACH TABLE parked");
+        third.sql("DROP TABLE parked");
+        String oneShard = Chi.manifest("store", Images.CURRENT, 1, 1, "");
 
         Audit audit = cluster.audit();
-        assertThat(plan(Chi.manifest("store", Images.CURRENT, 3, 1, "")).exitCode()).isZero();
-        Result roll = plan(Chi.manifest("store", Images.CURRENT, 3, 1, "configuration: {settings: {keep_alive_timeout: 4}}"), "-o", "json");
+        assertThat(plan(Chi.manifest("store", Images.CURRENT, 3, 1, "")).exitCode())
+                .isZero();
+        Result roll = plan(
+                Chi.manifest("store", Images.CURRENT, 3, 1, "configuration: {settings: {keep_alive_timeout: 4}}"),
+                "-o",
+                "json");
         assertThat(roll.exitCode()).isEqualTo(2);
         assertThat(Json.parse(roll.out()).at("/installations/0/restarts").valueStream())
                 .map(restart -> restart.path("wave") + " " + restart.path("reasons"))
-                .containsExactly(Stream.of(1, 2, 2).map(wave -> wave + " [\"settings/keep_alive_timeout changed\"]").toArray(String[]::new));
+                .containsExactly(Stream.of(1, 2, 2)
+                        .map(wave -> wave + " [\"settings/keep_alive_timeout changed\"]")
+                        .toArray(String[]::new));
         Result refusal = plan(oneShard);
         assertThat(refusal.exitCode()).isEqualTo(3);
         assertThat(refusal.out()).contains("shard main/1", "42 rows", "data-chi-store-main-2-0-0");
@@ -50,7 +56,10 @@ String oneShard = Chi.manifest("store", Images.CURRENT, 1, 1, "");
         ns.apply(oneShard);
         ns.awaitCondition(CHI, "store", "Degraded", true, "shard main/1 is kept: it holds 42 rows of default.events");
         assertThat(holder.sql("SELECT count() FROM events")).isEqualTo("42");
-        assertThat(ns.get(ResourceType.CONFIG_MAP, "chi-store-common-configd").json().toString()).contains("chi-store-main-1-0");
+        assertThat(ns.get(ResourceType.CONFIG_MAP, "chi-store-common-configd")
+                        .json()
+                        .toString())
+                .contains("chi-store-main-1-0");
 
         ns.patch(CHI, "store", "metadata: {annotations: {clickhouse-operator/allow-data-loss: main/1}}");
         ns.awaitCompleted(CHI, "store");
@@ -70,7 +79,8 @@ String oneShard = Chi.manifest("store", Images.CURRENT, 1, 1, "");
 
         Chi.set(ns, "store", SIZE, "2Gi");
         ns.awaitCompleted(CHI, "store");
-        assertThat(Json.text(ns.get(ResourceType.CLAIM, CLAIM).status().at("/capacity/storage"))).isEqualTo("2Gi");
+        assertThat(Json.text(ns.get(ResourceType.CLAIM, CLAIM).status().at("/capacity/storage")))
+                .isEqualTo("2Gi");
 
         ns.patch(CHI, "store", """
                 [{op: add, path: %s/name, value: renamed},
@@ -95,7 +105,8 @@ String oneShard = Chi.manifest("store", Images.CURRENT, 1, 1, "");
                     ---
                     { apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: { name: %s },
                       provisioner: kubernetes.io/no-provisioner, volumeBindingMode: WaitForFirstConsumer }
-                    """.formatted(storageClass), "kubectl", "apply", "-f", "-").orFail();
+                    """.formatted(storageClass), "kubectl", "apply", "-f", "-")
+                    .orFail();
             ns.patch(CHI, "store", "spec: {taskID: again}");
             ns.awaitStatus(CHI, "store", "Completed");
             ns.awaitCondition(CHI, "store", "Ready", false, "Stopped");
@@ -105,11 +116,14 @@ String oneShard = Chi.manifest("store", Images.CURRENT, 1, 1, "");
                     { apiVersion: v1, kind: PersistentVolume, metadata: { name: %1$s },
                       spec: { storageClassName: %1$s, accessModes: [ReadWriteOnce], capacity: { storage: 1Gi },
                               hostPath: { path: /unused }, claimRef: { namespace: %1$s, name: %2$s } } }
-                    """.formatted(storageClass, CLAIM), "kubectl", "apply", "-f", "-").orFail();
-            String uid = ns.await(ResourceType.CLAIM, CLAIM, "bound", ClaimUpkeep::bound).uid();
+                    """.formatted(storageClass, CLAIM), "kubectl", "apply", "-f", "-")
+                    .orFail();
+            String uid = ns.await(ResourceType.CLAIM, CLAIM, "bound", ClaimUpkeep::bound)
+                    .uid();
             Chi.set(ns, "store", SIZE, "2Gi");
             ns.awaitCondition(CHI, "store", "Degraded", true, "ClaimResizeRefused: PersistentVolumeClaim " + CLAIM);
-            assertThat(ns.get(ResourceType.CLAIM, CLAIM)).matches(claim -> claim.uid().equals(uid) && !claim.terminating());
+            assertThat(ns.get(ResourceType.CLAIM, CLAIM))
+                    .matches(claim -> claim.uid().equals(uid) && !claim.terminating());
         } finally {
             cluster.run("kubectl", "delete", "storageclass,pv", storageClass, "--wait=false", "--ignore-not-found");
         }
@@ -126,6 +140,9 @@ String oneShard = Chi.manifest("store", Images.CURRENT, 1, 1, "");
     }
 
     private Result plan(String manifest, String... options) {
-        return cluster.jarWithInput(manifest, Stream.concat(Stream.of("plan", "-n", ns.name(), "-f", "-"), Stream.of(options)).toArray(String[]::new));
+        return cluster.jarWithInput(
+                manifest,
+                Stream.concat(Stream.of("plan", "-n", ns.name(), "-f", "-"), Stream.of(options))
+                        .toArray(String[]::new));
     }
 }

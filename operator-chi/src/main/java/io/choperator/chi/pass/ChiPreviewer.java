@@ -1,7 +1,6 @@
 package io.choperator.chi.pass;
 
 import io.choperator.chi.provision.Provisioning;
-
 import io.choperator.chi.render.ChiRendering;
 import io.choperator.chi.sql.HttpServers;
 import io.choperator.chi.sql.Servers;

@@ -1,12 +1,11 @@
 package io.choperator.chi.pass;
 
-import io.choperator.chi.provision.Buckets;
-import io.choperator.chi.provision.Provisioner;
-import io.choperator.chi.provision.Provisioning;
-
 import io.choperator.chi.ChiKinds;
 import io.choperator.chi.metrics.ScrapeTarget;
 import io.choperator.chi.metrics.ServerExporter;
+import io.choperator.chi.provision.Buckets;
+import io.choperator.chi.provision.Provisioner;
+import io.choperator.chi.provision.Provisioning;
 import io.choperator.chi.render.ChiRendering;
 import io.choperator.chi.sql.Servers;
 import io.choperator.chi.sql.SqlEndpoint;
@@ -33,7 +32,7 @@ import tools.jackson.databind.node.ArrayNode;
 /** A ClickHouseInstallation's part of a pass: the order of its steps. */
 public final class ChiReconciler implements Workflow<ChiRendering> {
     /** Saves queries between passes. Nothing in it is needed to resume after a restart. */
-    private record Memory(Prober prober, Map<String, Instant> copiedAt, Provisioning provisioning) {}
+    private record Memory(Prober prober, Map<String, Instant> copiedAt, Provisioning provisioning, KeeperRoots roots) {}
 
     private final ConfigRevisions renderer = new ConfigRevisions();
     private final Servers servers;
@@ -68,7 +67,11 @@ public final class ChiReconciler implements Workflow<ChiRendering> {
     public void converge(Installation<ChiRendering> installation, Steps steps) {
         Memory memory = memories.computeIfAbsent(
                 installation.resource().key(),
-                key -> new Memory(new Prober(servers), new ConcurrentHashMap<>(), new Provisioning(provisioner)));
+                key -> new Memory(
+                        new Prober(servers),
+                        new ConcurrentHashMap<>(),
+                        new Provisioning(provisioner),
+                        new KeeperRoots()));
         Buckets buckets = Buckets.judge(installation.rendered().declared(), steps);
         Prober prober = memory.prober();
         Fleet fleet = Fleet.observe(installation, Optional.empty(), pods -> prober.askAll(pods, steps.now()));
@@ -83,7 +86,7 @@ public final class ChiReconciler implements Workflow<ChiRendering> {
         steps.keepShared(installation, config.within(installation.rendering()));
         Joining joining = new Joining(fleet, departures, servers, prober, memory.copiedAt());
         joining.markFounders(steps);
-        Set<String> current = keepHosts(fleet, departures, steps);
+        Set<String> current = keepHosts(fleet, departures, memory.roots(), steps);
 
         ConfigDelivery delivery = new ConfigDelivery(fleet, config, servers, prober);
         if (!installation.stopped()) {
@@ -98,11 +101,14 @@ public final class ChiReconciler implements Workflow<ChiRendering> {
     }
 
     /** Returns the hosts that needed no write. */
-    private static Set<String> keepHosts(Fleet fleet, List<Departure> departures, Steps steps) {
+    private static Set<String> keepHosts(Fleet fleet, List<Departure> departures, KeeperRoots roots, Steps steps) {
         Set<String> current = new HashSet<>();
         boolean creating = fleet.servers().stream()
                 .anyMatch(server -> server.host().statefulSet().isEmpty() && !server.marked());
         boolean keepersReady = !creating || keepersReady(fleet.installation().rendered(), steps);
+        if (keepersReady && !fleet.installation().stopped()) {
+            roots.create(fleet.installation().rendered().roots(), steps);
+        }
         for (Server server : fleet.servers()) {
             Optional<KubeObject> statefulSet = server.host().statefulSet();
             Optional<Departure> oldSelf =

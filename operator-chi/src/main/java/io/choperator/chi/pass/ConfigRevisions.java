@@ -67,7 +67,8 @@ public final class ConfigRevisions implements Renderer<ChiRendering> {
 
     /** The users' ConfigMap with these files in place of its own, under a revision that is not the original's. */
     static KubeObject usersWith(KubeObject configMap, Map<String, String> files, boolean readsSecret) {
-        KubeObject changed = configMap.edit(json -> json.withObjectProperty("data").setAll(Json.object(files)));
+        KubeObject changed =
+                configMap.edit(json -> json.withObjectProperty("data").setAll(Json.object(files)));
         return users(changed, digest(changed), readsSecret);
     }
 

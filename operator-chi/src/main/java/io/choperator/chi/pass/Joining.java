@@ -98,8 +98,7 @@ record Joining(Fleet fleet, List<Departure> departures, Servers servers, Prober 
                     .plus(maxDelay.multipliedBy(3))
                     .isBefore(now);
             boolean caughtUp = !sources.sameShard()
-                    || (prober.ask(target, now).caughtUp(maxDelay)
-                            && (delayTells || hasEveryPart(target, source)));
+                    || (prober.ask(target, now).caughtUp(maxDelay) && (delayTells || hasEveryPart(target, source)));
             return caughtUp
                     ? Optional.empty()
                     : Optional.of(new Obstacle("CatchingUp", "is fetching its replicas' data", false));
@@ -112,15 +111,15 @@ record Joining(Fleet fleet, List<Departure> departures, Servers servers, Prober 
     }
 
     /** A busy source may fail the comparison, which then only saves no time. */
-private boolean hasEveryPart(SqlEndpoint target, SqlEndpoint source) {
-try {
-return servers.handedOver(source, List.of(target));
-} catch (SqlException busy) {
-return false;
-}
-}
+    private boolean hasEveryPart(SqlEndpoint target, SqlEndpoint source) {
+        try {
+            return servers.handedOver(source, List.of(target));
+        } catch (SqlException busy) {
+            return false;
+        }
+    }
 
-/** Empty if there is nobody to copy from, as opposed to nobody who answers. */
+    /** Empty if there is nobody to copy from, as opposed to nobody who answers. */
     private Optional<Sources> sourcesFor(Server server) {
         Optional<Sources> replicas =
                 among(fleet.peersOf(server), host -> host.shard().equals(server.shard()), true);

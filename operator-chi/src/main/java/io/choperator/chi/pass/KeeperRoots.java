@@ -4,6 +4,7 @@ import io.choperator.chi.render.KeeperRoot;
 import io.choperator.core.pass.Steps;
 import io.choperator.core.zookeeper.ZooKeeperConnection;
 import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
@@ -11,8 +12,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-
-import java.net.InetSocketAddress;
 
 /** Creates an installation's {@code zookeeper.root} paths. A failure holds up nothing, since a path may be there already. */
 final class KeeperRoots {
@@ -29,7 +28,8 @@ final class KeeperRoots {
         failures.keySet().retainAll(roots);
         for (KeeperRoot root : roots) {
             Failure last = failures.get(root);
-            if (!created.contains(root) && (last == null || last.at().plus(PAUSE).isBefore(steps.now()))) {
+            if (!created.contains(root)
+                    && (last == null || last.at().plus(PAUSE).isBefore(steps.now()))) {
                 attempt(root, steps.now());
             }
         }

@@ -1,7 +1,6 @@
 package io.choperator.chi.pass;
 
 import io.choperator.chi.provision.Bucket;
-
 import io.choperator.chi.render.ChiRendering;
 import io.choperator.core.kube.Json;
 import io.choperator.core.kube.KubeObject;

@@ -111,7 +111,10 @@ public final class Buckets {
             bucket.obstacle()
                     .filter(verdict -> verdict.state() == Verdict.State.PENDING)
                     .ifPresent(verdict -> {
-                        steps.report().waiting(verdict.reason(), "object store " + bucket.wanted().store() + ": " + verdict.message());
+                        steps.report()
+                                .waiting(
+                                        verdict.reason(),
+                                        "object store " + bucket.wanted().store() + ": " + verdict.message());
                         steps.report().poll();
                     });
         }

@@ -21,8 +21,8 @@ import java.util.regex.Pattern;
  * start again.
  */
 final class GrantCheck {
-    private static final Pattern GRANT = Pattern.compile(
-            "(?is)(GRANT|REVOKE)\\s+(.+?)((?:\\s+WITH\\s+(?:GRANT|ADMIN|REPLACE)\\s+OPTION)*)[\\s;]*");
+    private static final Pattern GRANT =
+            Pattern.compile("(?is)(GRANT|REVOKE)\\s+(.+?)((?:\\s+WITH\\s+(?:GRANT|ADMIN|REPLACE)\\s+OPTION)*)[\\s;]*");
     private static final Pattern PRIVILEGES = Pattern.compile("(?i)\\bON\\b|^(ALL|NONE)$");
     private static final Pattern ONLY_IN_SQL = Pattern.compile("(?i)^(ON\\s+CLUSTER|CURRENT\\s+GRANTS)\\b");
     private static final Pattern BLOCK = Pattern.compile("(?ms)^ {12}<grants>.*?</grants>\n");
@@ -60,7 +60,9 @@ final class GrantCheck {
                 // A user's grants go in unchecked when no server can be asked, as they always have under Altinity's.
                 boolean waits = item.kind() == Item.Kind.ROLE || Statuses.had(chi, item, Verdict.State.FAILED);
                 if (verdict.state() == Verdict.State.FAILED) {
-                    held.put(item, Verdict.failed("its grants stay as they were: \"" + grant + "\" " + verdict.message()));
+                    held.put(
+                            item,
+                            Verdict.failed("its grants stay as they were: \"" + grant + "\" " + verdict.message()));
                     break;
                 } else if (verdict.state() == Verdict.State.PENDING && waits) {
                     held.put(item, verdict);
@@ -142,7 +144,8 @@ final class GrantCheck {
     /** Roles may also come from the user's own files, in XML or YAML. */
     private static boolean defines(Map<String, String> files, String role) {
         return files.values().stream()
-                .anyMatch(file -> (file.contains("<roles") && (file.contains("<" + role + ">") || file.contains("<" + role + "/")))
+                .anyMatch(file -> (file.contains("<roles")
+                                && (file.contains("<" + role + ">") || file.contains("<" + role + "/")))
                         || (file.contains("roles:") && file.contains(role + ":")));
     }
 

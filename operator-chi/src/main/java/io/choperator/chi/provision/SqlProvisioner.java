@@ -73,9 +73,7 @@ public final class SqlProvisioner implements Provisioner {
                         "CREATE DATABASE IF NOT EXISTS " + name + engine
                                 + (comment.isEmpty() ? "" : " COMMENT " + Sql.literal(comment)));
                 String query = "SELECT name, engine FROM system.databases WHERE name = " + Sql.literal(item.name());
-                return rows(query).isEmpty()
-                        ? Verdict.pending(server.host() + ": it is not there yet")
-                        : Verdict.READY;
+                return rows(query).isEmpty() ? Verdict.pending(server.host() + ": it is not there yet") : Verdict.READY;
             }
             String engine = item.engine().split("[\\s(]", 2)[0];
             if (!engine.isEmpty() && !engine.equals(found.text("engine"))) {

@@ -1,10 +1,8 @@
 package io.choperator.chi.render;
 
+import io.choperator.chi.ChiKinds;
 import io.choperator.chi.provision.Declared;
 import io.choperator.chi.provision.Item;
-import java.util.stream.Stream;
-
-import io.choperator.chi.ChiKinds;
 import io.choperator.chi.spec.TemplatedSource;
 import io.choperator.core.kube.InstallationKind;
 import io.choperator.core.kube.KubeObject;
@@ -24,6 +22,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Renders a ClickHouseInstallation. */
 public final class ChiRenderer implements Renderer<ChiRendering> {
@@ -111,6 +110,7 @@ public final class ChiRenderer implements Renderer<ChiRendering> {
                 users.operatorLogin(),
                 ClusterPolicies.of(context),
                 coordination.keepers(),
+                coordination.roots(),
                 templated.usedTemplates(),
                 new Declared(items, stores.buckets()));
     }

@@ -1,7 +1,6 @@
 package io.choperator.chi.render;
 
 import io.choperator.chi.provision.Declared;
-
 import io.choperator.chi.sql.Credentials;
 import io.choperator.core.kube.KubeObject;
 import io.choperator.core.kube.ObjectKey;
@@ -30,6 +29,7 @@ public record ChiRendering(
         Credentials operatorLogin,
         Map<String, ClusterPolicy> clusters,
         List<ObjectKey> keepers,
+        List<KeeperRoot> roots,
         List<ObjectKey> usedTemplates,
         Declared declared)
         implements Rendered {
@@ -38,6 +38,15 @@ public record ChiRendering(
     public ChiRendering with(
             Rendering objects, Function<Set<String>, KubeObject> common, Function<List<String>, KubeObject> users) {
         return new ChiRendering(
-                objects, common, users, secretsRevision, operatorLogin, clusters, keepers, usedTemplates, declared);
+                objects,
+                common,
+                users,
+                secretsRevision,
+                operatorLogin,
+                clusters,
+                keepers,
+                roots,
+                usedTemplates,
+                declared);
     }
 }

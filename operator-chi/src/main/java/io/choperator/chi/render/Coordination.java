@@ -11,9 +11,9 @@ import io.choperator.core.spec.HostSpec;
 import io.choperator.core.spec.InvalidSpecException;
 import io.choperator.core.spec.MissingReferenceException;
 import io.choperator.core.spec.Problem;
+import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
-import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -30,7 +30,7 @@ final class Coordination {
     private final Context context;
     private final Set<ObjectKey> keepers = new LinkedHashSet<>();
     private final Set<KeeperRoot> roots = new LinkedHashSet<>();
-private final List<Ensemble> ensembles = new ArrayList<>();
+    private final List<Ensemble> ensembles = new ArrayList<>();
 
     /**
      * What a cluster's hosts get. Both parts are empty if it has no ensemble.
@@ -53,22 +53,25 @@ private final List<Ensemble> ensembles = new ArrayList<>();
     }
 
     List<KeeperRoot> roots() {
-return List.copyOf(roots);
-}
+        return List.copyOf(roots);
+    }
 
-private KeeperRoot root(String path, JsonNode nodes) {
-List<InetSocketAddress> plain = new ArrayList<>();
-for (JsonNode node : nodes) {
-String host = Json.text(node.path("host"));
-if (!node.path("secure").asBoolean(false)) {
-String name = host.matches("[^.:]+") ? host + "." + context.installation().namespace() : host;
-plain.add(InetSocketAddress.createUnresolved(name, node.path("port").intValue(CLIENT_PORT)));
-}
-}
-return new KeeperRoot(path, plain);
-}
+    private KeeperRoot root(String path, JsonNode nodes) {
+        List<InetSocketAddress> plain = new ArrayList<>();
+        for (JsonNode node : nodes) {
+            String host = Json.text(node.path("host"));
+            if (!node.path("secure").asBoolean(false)) {
+                String name = host.matches("[^.:]+")
+                        ? host + "." + context.installation().namespace()
+                        : host;
+                plain.add(InetSocketAddress.createUnresolved(
+                        name, node.path("port").intValue(CLIENT_PORT)));
+            }
+        }
+        return new KeeperRoot(path, plain);
+    }
 
-private Ensemble resolve(ClusterSpec cluster) {
+    private Ensemble resolve(ClusterSpec cluster) {
         ObjectNode declared = Json.object();
         JsonNode own = cluster.json().path("zookeeper");
         String path = namesServers(own) ? cluster.path() + ".zookeeper" : SHARED_PATH;

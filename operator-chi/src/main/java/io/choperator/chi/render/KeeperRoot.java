@@ -1,8 +1,7 @@
 package io.choperator.chi.render;
 
-import java.util.List;
-
 import java.net.InetSocketAddress;
+import java.util.List;
 
 /**
  * A {@code zookeeper.root}. Servers cannot use it until it exists.

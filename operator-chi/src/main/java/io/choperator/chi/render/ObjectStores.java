@@ -17,7 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.SortedMap;
+import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
 
@@ -35,7 +35,7 @@ final class ObjectStores {
 
     private final Context context;
     private final Secrets secrets;
-    private final SortedMap<String, StoreAccess> disks = new TreeMap<>();
+    private final NavigableMap<String, StoreAccess> disks = new TreeMap<>();
     private final List<Item> items = new ArrayList<>();
     private final List<Bucket> buckets = new ArrayList<>();
 
@@ -114,7 +114,9 @@ final class ObjectStores {
         List<String> released = List.of(annotation.strip().split("\\s*,\\s*", -1));
         if (!annotation.isEmpty()) {
             context.problems()
-                    .warn("metadata.annotations", Declared.RELEASED_STORES + " lets disks be taken away; remove it once it has served");
+                    .warn(
+                            "metadata.annotations",
+                            Declared.RELEASED_STORES + " lets disks be taken away; remove it once it has served");
         }
         Map<String, String> kept = secrets.kept();
         kept.forEach((key, endpoint) -> {
@@ -156,7 +158,8 @@ final class ObjectStores {
             throw new UnusableSecret("its keys and region must be printable ASCII, and not empty");
         }
         StoreAccess before = disks.get(entry.name());
-        if (before != null && !StoreAccess.location(before.endpoint()).equals(StoreAccess.location(access.endpoint()))) {
+        if (before != null
+                && !StoreAccess.location(before.endpoint()).equals(StoreAccess.location(access.endpoint()))) {
             return Optional.of(Verdict.failed(
                     entry.path() + ": its disk stays at " + before + ", as rows would not move with it. " + RELEASE));
         }
@@ -169,7 +172,9 @@ final class ObjectStores {
         String secret = required(entry, "/s3/credentialsSecret/name");
         if (StoreAccess.location(endpoint).isEmpty()) {
             context.problems()
-                    .error(entry.path() + ".s3.endpoint", "must be a URL with a bucket, such as https://host/bucket/, and no login or query");
+                    .error(
+                            entry.path() + ".s3.endpoint",
+                            "must be a URL with a bucket, such as https://host/bucket/, and no login or query");
         }
         context.problems().throwIfInvalid();
         return Optional.of(StoreAccess.of(

@@ -1,9 +1,5 @@
 package io.choperator.chi.render;
 
-import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-
 import io.choperator.chi.sql.Credentials;
 import io.choperator.core.config.OperatorConfig;
 import io.choperator.core.kube.JsonWriter;
@@ -30,9 +26,12 @@ import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import tools.jackson.databind.node.ObjectNode;
 

@@ -2,8 +2,6 @@ package io.choperator.chi.render;
 
 import io.choperator.chi.provision.Item;
 import io.choperator.chi.provision.Verdict;
-import io.choperator.core.spec.MissingReferenceException;
-
 import io.choperator.chi.sql.Credentials;
 import io.choperator.core.config.OperatorConfig;
 import io.choperator.core.render.Context;
@@ -12,6 +10,7 @@ import io.choperator.core.render.Syntax;
 import io.choperator.core.render.Variables;
 import io.choperator.core.render.Xml;
 import io.choperator.core.render.XmlSettings;
+import io.choperator.core.spec.MissingReferenceException;
 import io.choperator.core.spec.SecretRef;
 import io.choperator.core.spec.Setting;
 import io.choperator.core.spec.Settings;
@@ -87,10 +86,13 @@ final class Users {
             obstacle = Optional.of(Verdict.failed(missing.getMessage() + ", so the user " + effect));
         }
         if (declared && !keys.containsKey("")) {
-            StringBuilder inputs = new StringBuilder(password.map(Password::value).orElse(""));
+            StringBuilder inputs =
+                    new StringBuilder(password.map(Password::value).orElse(""));
             keys.forEach((key, setting) -> {
                 SecretRef ref = setting.secret();
-                inputs.append('\0').append(key).append(ref == null ? setting.text() : secrets.digest(ref, setting.path()));
+                inputs.append('\0')
+                        .append(key)
+                        .append(ref == null ? setting.text() : secrets.digest(ref, setting.path()));
             });
             Setting grants = keys.get("grants/query");
             items.add(Item.configured(

@@ -101,27 +101,32 @@ final class Handover {
     }
 
     /**
- * What the user detached is still on the disk. Its rows cannot be counted, so each part or table stands for one.
- * Detaching a partition reaches every replica, so its parts matter only when none is left.
- */
-private Map<String, Long> detached(SqlEndpoint server, boolean lastReplica) {
-Dialect dialect = Dialect.of(client, server);
-List<String> sources = new ArrayList<>();
-if (dialect.hasSystemTable("detached_tables")) {
-sources.add("system.detached_tables WHERE database != 'system'");
-}
-if (dialect.hasSystemTable("detached_parts")) {
-sources.add("system.detached_parts WHERE database != 'system' AND reason = ''"
- + (lastReplica ? "" : " AND (database, table) NOT IN (SELECT database, table FROM system.replicas)"));
-}
-Map<String, Long> found = new HashMap<>();
-for (String source : sources) {
-client.query(server, Statement.slow("SELECT database, table FROM " + source), row -> found.merge(TableName.of(row) + " (detached)", 1L, Long::sum));
-}
-return found;
-}
+     * What the user detached is still on the disk. Its rows cannot be counted, so each part or table stands for one.
+     * Detaching a partition reaches every replica, so its parts matter only when none is left.
+     */
+    private Map<String, Long> detached(SqlEndpoint server, boolean lastReplica) {
+        Dialect dialect = Dialect.of(client, server);
+        List<String> sources = new ArrayList<>();
+        if (dialect.hasSystemTable("detached_tables")) {
+            sources.add("system.detached_tables WHERE database != 'system'");
+        }
+        if (dialect.hasSystemTable("detached_parts")) {
+            sources.add("system.detached_parts WHERE database != 'system' AND reason = ''"
+                    + (lastReplica
+                            ? ""
+                            : " AND (database, table) NOT IN (SELECT database, table FROM system.replicas)"));
+        }
+        Map<String, Long> found = new HashMap<>();
+        for (String source : sources) {
+            client.query(
+                    server,
+                    Statement.slow("SELECT database, table FROM " + source),
+                    row -> found.merge(TableName.of(row) + " (detached)", 1L, Long::sum));
+        }
+        return found;
+    }
 
-private long count(SqlEndpoint server, TableName table) {
+    private long count(SqlEndpoint server, TableName table) {
         return client.one(server, Statement.slow("SELECT count() AS total FROM " + table.quoted()))
                 .number("total");
     }

@@ -1,12 +1,11 @@
 package io.choperator.chi.model;
 
-import io.choperator.chi.provision.FakeProvisioner;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.choperator.chi.ChiKinds;
 import io.choperator.chi.metrics.ServerExporter;
 import io.choperator.chi.pass.ChiReconciler;
+import io.choperator.chi.provision.FakeProvisioner;
 import io.choperator.chi.sql.SqlClient;
 import io.choperator.core.apply.Marks;
 import io.choperator.core.apply.Metadata;

@@ -1,5 +1,7 @@
 package io.choperator.chi.provision;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.choperator.chi.ChiKinds;
 import io.choperator.chi.sql.Credentials;
 import io.choperator.chi.sql.SqlEndpoint;
@@ -21,8 +23,6 @@ import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 class ProvisioningTest {
     private final FakeProvisioner servers = new FakeProvisioner();
     private Provisioning provisioning = new Provisioning(servers);
@@ -36,7 +36,8 @@ class ProvisioningTest {
         assertThat(servers.asked).containsExactly("a database shop");
         assertThat(report.waits()).map(Finding::message).containsExactly("database shop: host b does not answer");
 
-        assertThat(pass(List.of(database("shop", "1")), up("a", "1"), up("b", "1")).waits())
+        assertThat(pass(List.of(database("shop", "1")), up("a", "1"), up("b", "1"))
+                        .waits())
                 .isEmpty();
         assertThat(servers.asked).containsExactly("a database shop", "b database shop");
         assertThat(states()).containsExactly("Ready");

@@ -1,12 +1,5 @@
 package io.choperator.chi.render;
 
-import io.choperator.chi.provision.Declared;
-import io.choperator.chi.provision.Item;
-import io.choperator.chi.provision.Verdict;
-import io.choperator.core.render.SecretDelivery;
-import java.util.List;
-import org.junit.jupiter.api.Test;
-
 import static io.choperator.chi.render.Fixture.common;
 import static io.choperator.chi.render.Fixture.everything;
 import static io.choperator.chi.render.Fixture.firstHost;
@@ -16,6 +9,13 @@ import static io.choperator.chi.render.Fixture.texts;
 import static io.choperator.chi.render.Fixture.users;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.choperator.chi.provision.Declared;
+import io.choperator.chi.provision.Item;
+import io.choperator.chi.provision.Verdict;
+import io.choperator.core.render.SecretDelivery;
+import java.util.List;
+import org.junit.jupiter.api.Test;
 
 class DeclaredTest {
     private static final String STORE = """
@@ -35,7 +35,12 @@ class DeclaredTest {
             assertThat(withEngine(good).engine()).isEqualTo(good);
         }
         for (String bad : List.of(
-                "Atomic; DROP DATABASE a", "Atomic SETTINGS a = 1", "Atomic --", "A((SELECT 1))", "A('\\') x", "A(f(1))")) {
+                "Atomic; DROP DATABASE a",
+                "Atomic SETTINGS a = 1",
+                "Atomic --",
+                "A((SELECT 1))",
+                "A('\\') x",
+                "A(f(1))")) {
             assertThat(withEngine(bad).engine()).isEmpty();
             assertThat(withEngine(bad).obstacle()).map(Verdict::state).contains(Verdict.State.FAILED);
         }
@@ -108,7 +113,11 @@ class DeclaredTest {
 
     private static Item withEngine(String engine) {
         Fixture fixture = Fixture.of("spec: {}");
-        fixture.configuration().putArray("databases").addObject().put("name", "a").put("engine", engine);
+        fixture.configuration()
+                .putArray("databases")
+                .addObject()
+                .put("name", "a")
+                .put("engine", engine);
         return fixture.render(SecretDelivery.MOUNTED).declared().items().get(0);
     }
 

@@ -95,7 +95,8 @@ class SecretsTest {
 
     @Test
     void anUnreadableSecretIsWaitedFor() {
-        assertThatThrownBy(() -> render("spec: {configuration: {settings: {a: {valueFrom: {secretKeyRef: {name: s, key: k}}}}}}"))
+        assertThatThrownBy(() -> render(
+                        "spec: {configuration: {settings: {a: {valueFrom: {secretKeyRef: {name: s, key: k}}}}}}"))
                 .isInstanceOfSatisfying(
                         MissingReferenceException.class,
                         e -> assertThat(e.reason()).isEqualTo("WaitingForSecret"))

@@ -1,8 +1,7 @@
 package io.choperator.chk.inspect;
 
-import io.choperator.chk.quorum.KeeperClient;
-
 import io.choperator.chk.ChkKinds;
+import io.choperator.chk.quorum.KeeperClient;
 import io.choperator.core.inspect.HostFacts;
 import io.choperator.core.inspect.Inspector;
 import io.choperator.core.inspect.PodPorts;
@@ -42,7 +41,9 @@ public final class ChkInspector implements Inspector {
 
     static HostFacts facts(Map<String, String> monitor) {
         // As in v25.11.2.24-stable-0123abc. A member without a quorum tells nothing, not even this.
-        String version = monitor.getOrDefault("version", "").replaceFirst("^v", "").replaceFirst("[-,].*", "");
-        return new HostFacts(version, monitor.getOrDefault("server_state", "no quorum"), Optional.empty(), 0, Optional.empty());
+        String version =
+                monitor.getOrDefault("version", "").replaceFirst("^v", "").replaceFirst("[-,].*", "");
+        return new HostFacts(
+                version, monitor.getOrDefault("server_state", "no quorum"), Optional.empty(), 0, Optional.empty());
     }
 }

@@ -1,17 +1,9 @@
 package io.choperator.chk.quorum;
 
-import io.choperator.core.zookeeper.ZooKeeperConnection;
-
 import io.choperator.chk.render.RaftServer;
-import java.io.DataInputStream;
-import java.io.DataOutputStream;
+import io.choperator.core.zookeeper.ZooKeeperConnection;
 import java.io.IOException;
-import java.io.InputStream;
 import java.net.InetSocketAddress;
-import java.net.Socket;
-import java.net.SocketTimeoutException;
-import java.nio.ByteBuffer;
-import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -19,7 +11,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
-import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -65,7 +56,9 @@ public final class KeeperClient {
     /** The committed membership, by id. An answer proves a quorum. */
     public List<RaftServer> membership(InetSocketAddress member) throws IOException {
         try (ZooKeeperConnection connection = new ZooKeeperConnection(member, timeout)) {
-            return servers(connection.read("/keeper/config").orElseThrow(() -> new IOException("/keeper/config does not exist (code -101)")));
+            return servers(connection
+                    .read("/keeper/config")
+                    .orElseThrow(() -> new IOException("/keeper/config does not exist (code -101)")));
         }
     }
 

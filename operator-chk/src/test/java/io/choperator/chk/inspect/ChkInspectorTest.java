@@ -1,10 +1,10 @@
 package io.choperator.chk.inspect;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.choperator.core.inspect.HostFacts;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
-
-import static org.assertj.core.api.Assertions.assertThat;
 
 class ChkInspectorTest {
     @Test

@@ -78,7 +78,10 @@ class PlannerPropertiesTest {
                 .anyMatch(other -> other.id != node.id
                         && other.data
                         && keeper.committed.contains(other.id)
-                        && keeper.published.seat(other.id).filter(seat -> seat.listed() && seat.volume().equals(other.claim)).isPresent());
+                        && keeper.published
+                                .seat(other.id)
+                                .filter(seat -> seat.listed() && seat.volume().equals(other.claim))
+                                .isPresent());
         if (!survivor
                 || keeper.published
                         .seat(node.id)

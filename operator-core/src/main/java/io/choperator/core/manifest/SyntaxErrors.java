@@ -12,14 +12,19 @@ final class SyntaxErrors {
         int began = error.getContextMark().map(Mark::getLine).orElse(index) + 1;
         String line = text.lines().skip(index).findFirst().orElse("");
         String problem = String.valueOf(error.getProblem());
-        return new InputException(file, index + 1, "is not valid YAML: " + problem + "; " + fix(line, problem, began) + noBreakSpace(text, index));
+        return new InputException(
+                file,
+                index + 1,
+                "is not valid YAML: " + problem + "; " + fix(line, problem, began) + noBreakSpace(text, index));
     }
 
     /** The parser takes one for text, and so stumbles only on a later line. */
     private static String noBreakSpace(String text, int problemIndex) {
         int offset = text.indexOf('\u00A0');
         int line = offset < 0 ? Integer.MAX_VALUE : TextFiles.lineAt(text, offset);
-        return line > problemIndex + 1 ? "" : "; line " + line + " has a no-break space (U+00A0), which is no space to YAML";
+        return line > problemIndex + 1
+                ? ""
+                : "; line " + line + " has a no-break space (U+00A0), which is no space to YAML";
     }
 
     private static String fix(String line, String problem, int began) {

@@ -101,7 +101,7 @@ public final class Steps {
         } catch (Refusal refusal) {
             report.refused(refusal.reason(), refusal.getMessage());
         } catch (KubeException e) {
-            if (e.code() == 0 || e.code() == 429) {
+            if (e.code() == 0 || e.code() == 429 || namespaceIsGoing(e)) {
                 throw e;
             }
             failed(e);
@@ -204,7 +204,15 @@ public final class Steps {
         settled = hosts;
     }
 
+    private static boolean namespaceIsGoing(KubeException e) {
+        return e.forbidden() && e.getMessage().contains("because it is being terminated");
+    }
+
     void failed(KubeException e) {
+        if (namespaceIsGoing(e)) {
+            report.waiting("Deleting", "the namespace is being deleted");
+            return;
+        }
         if (e.conflict() && !e.reason().equals("Terminating")) {
             report.waiting("Applying", "applying the spec");
         } else {

@@ -1,8 +1,5 @@
 package io.choperator.core.render;
 
-import java.util.Map;
-import java.util.TreeMap;
-
 import io.choperator.core.kube.Json;
 import io.choperator.core.kube.KubeObject;
 import io.choperator.core.kube.ObjectKey;
@@ -12,7 +9,9 @@ import io.choperator.core.spec.Problem;
 import io.choperator.core.spec.SecretRef;
 import java.nio.charset.StandardCharsets;
 import java.util.Base64;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import tools.jackson.databind.JsonNode;
 
 /** Reads the Secrets that a spec refers to. */

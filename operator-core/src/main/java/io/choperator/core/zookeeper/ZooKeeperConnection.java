@@ -1,18 +1,17 @@
 package io.choperator.core.zookeeper;
 
-import java.io.IOException;
-import java.nio.charset.StandardCharsets;
-import java.time.Duration;
-import java.util.Optional;
-import java.util.concurrent.TimeUnit;
-
 import java.io.Closeable;
 import java.io.DataInputStream;
+import java.io.IOException;
 import java.io.InputStream;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.net.SocketTimeoutException;
 import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 
 /**
  * One short conversation with a Keeper or ZooKeeper server, which ends within the timeout. The ZooKeeper library would
@@ -61,14 +60,17 @@ public final class ZooKeeperConnection implements Closeable {
         if (length > reply.capacity() - HEADER - Integer.BYTES) {
             throw notZooKeeper();
         }
-        return Optional.of(StandardCharsets.UTF_8.decode(reply.slice(HEADER + Integer.BYTES, length)).toString());
+        return Optional.of(StandardCharsets.UTF_8
+                .decode(reply.slice(HEADER + Integer.BYTES, length))
+                .toString());
     }
 
     /** Creates an empty node that is open to all, and its parents, where they do not exist. */
     public void createPath(String path) throws IOException {
         StringBuilder parent = new StringBuilder();
         for (String segment : path.split("/")) {
-            if (!segment.isEmpty() && read(parent.append('/').append(segment).toString()).isEmpty()) {
+            if (!segment.isEmpty()
+                    && read(parent.append('/').append(segment).toString()).isEmpty()) {
                 String node = parent.toString();
                 ByteBuffer body = put(body(node), node).putInt(0).putInt(1).putInt(ALL_PERMISSIONS);
                 failedWith(request(CREATE, put(put(body, "world"), "anyone").putInt(0)), NODE_EXISTS, node);
@@ -89,12 +91,21 @@ public final class ZooKeeperConnection implements Closeable {
     private ByteBuffer request(int operation, ByteBuffer body) throws IOException {
         if (requests == 0) {
             // Protocol version, last zxid, timeout, session id and an empty password.
-            send(ByteBuffer.allocate(44).putInt(0).putLong(0).putInt(SESSION_MILLIS).putLong(0).putInt(16).put(new byte[16]));
+            send(ByteBuffer.allocate(44)
+                    .putInt(0)
+                    .putLong(0)
+                    .putInt(SESSION_MILLIS)
+                    .putLong(0)
+                    .putInt(16)
+                    .put(new byte[16]));
             if (receive().getInt(4) <= 0) {
                 throw new IOException("the session was refused");
             }
         }
-        send(ByteBuffer.allocate(8 + body.position()).putInt(++requests).putInt(operation).put(body.flip()));
+        send(ByteBuffer.allocate(8 + body.position())
+                .putInt(++requests)
+                .putInt(operation)
+                .put(body.flip()));
         return receive();
     }
 

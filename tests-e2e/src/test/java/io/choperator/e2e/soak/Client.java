@@ -11,10 +11,9 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
-
-import java.util.concurrent.ScheduledExecutorService;
 
 /** Inserts numbered rows through the Service, and watches that every shard and the Keeper stay available. */
 final class Client implements AutoCloseable {
@@ -66,7 +65,10 @@ final class Client implements AutoCloseable {
 
     private void sample() {
         try {
-            List<String> ready = ns.list(ResourceType.POD).stream().filter(Pod::ready).map(KubeObject::name).toList();
+            List<String> ready = ns.list(ResourceType.POD).stream()
+                    .filter(Pod::ready)
+                    .map(KubeObject::name)
+                    .toList();
             Map.of("chi-soak-main-0-", 1, "chi-soak-main-1-", 1, "chk-soak-", 2).forEach((group, needed) -> {
                 if (ready.stream().filter(pod -> pod.startsWith(group)).count() < needed) {
                     outages.add("%s: fewer than %d of %s* among %s".formatted(Instant.now(), needed, group, ready));

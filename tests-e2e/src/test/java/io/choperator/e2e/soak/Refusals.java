@@ -44,7 +44,11 @@ final class Refusals implements AutoCloseable {
     }
 
     void set(boolean refusing) {
-        api.patch(Kinds.NAMESPACE, "", namespace, "metadata: {labels: {refuse: %s}}".formatted(refusing ? namespace : null));
+        api.patch(
+                Kinds.NAMESPACE,
+                "",
+                namespace,
+                "metadata: {labels: {refuse: %s}}".formatted(refusing ? namespace : null));
     }
 
     @Override

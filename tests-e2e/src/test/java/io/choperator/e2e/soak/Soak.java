@@ -1,5 +1,7 @@
 package io.choperator.e2e.soak;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.choperator.e2e.harness.Audit;
 import io.choperator.e2e.harness.Await;
 import io.choperator.e2e.harness.Images;
@@ -17,9 +19,6 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-
-import static org.assertj.core.api.Assertions.assertThat;
-
 import org.junit.jupiter.api.parallel.Isolated;
 
 /** Run by tests-e2e/soak, and not with the other scenarios. The seed fixes the changes and faults, not their timing. */
@@ -73,8 +72,9 @@ class Soak extends Scenario {
                 POD_AND_CLAIM.formatted("clickhouse", Images.REPLICATING));
         awaitConvergence();
         for (int shard = 0; shard < 2; shard++) {
-            hosts(shard).forEach(host -> host.sql("CREATE TABLE soak (id UInt64)"
-                    + " ENGINE = ReplicatedMergeTree('/soak/{shard}', '{replica}') ORDER BY id"));
+            hosts(shard)
+                    .forEach(host -> host.sql("CREATE TABLE soak (id UInt64)"
+                            + " ENGINE = ReplicatedMergeTree('/soak/{shard}', '{replica}') ORDER BY id"));
         }
 
         int rounds = Integer.getInteger("e2e.rounds", 20);
@@ -85,7 +85,8 @@ class Soak extends Scenario {
             for (int round = 1; round <= rounds; round++) {
                 play(round, refusals, client);
             }
-            long refused = audit.requestsIn(ns).stream().filter(Refusals::caused).count();
+            long refused =
+                    audit.requestsIn(ns).stream().filter(Refusals::caused).count();
             System.out.printf(
                     "soak: passed. %d rounds, %d kills, %d refused writes, %d acknowledged rows all present,"
                             + " %d inserts failed, no shard without a ready replica in %d samples%n",
@@ -157,14 +158,16 @@ class Soak extends Scenario {
         Set<String> missing = new TreeSet<>(acknowledged);
         for (int shard = 0; shard < 2; shard++) {
             Set<String> onAllReplicas = new HashSet<>(acknowledged);
-            hosts(shard).forEach(host -> onAllReplicas.retainAll(
-                    host.sql("SELECT id FROM soak").lines().collect(Collectors.toSet())));
+            hosts(shard)
+                    .forEach(host -> onAllReplicas.retainAll(
+                            host.sql("SELECT id FROM soak").lines().collect(Collectors.toSet())));
             missing.removeAll(onAllReplicas);
         }
         assertThat(missing).as("acknowledged rows that a replica lacks").isEmpty();
     }
 
     private Stream<Pod> hosts(int shard) {
-        return IntStream.range(0, replicas).mapToObj(replica -> ns.pod("chi-soak-main-%d-%d-0".formatted(shard, replica)));
+        return IntStream.range(0, replicas)
+                .mapToObj(replica -> ns.pod("chi-soak-main-%d-%d-0".formatted(shard, replica)));
     }
 }
