@@ -1,5 +1,7 @@
 package io.choperator.chi.provision;
 
+import java.util.stream.Collectors;
+
 import io.choperator.chi.sql.SqlEndpoint;
 import io.choperator.chi.sql.SqlException;
 import io.choperator.core.kube.KubeObject;
@@ -25,6 +27,7 @@ final class GrantCheck {
             Pattern.compile("(?is)(GRANT|REVOKE)\\s+(.+?)((?:\\s+WITH\\s+(?:GRANT|ADMIN|REPLACE)\\s+OPTION)*)[\\s;]*");
     private static final Pattern PRIVILEGES = Pattern.compile("(?i)\\bON\\b|^(ALL|NONE)$");
     private static final Pattern ONLY_IN_SQL = Pattern.compile("(?i)^(ON\\s+CLUSTER|CURRENT\\s+GRANTS)\\b");
+    private static final Pattern QUERY = Pattern.compile("<query>([^<]*)</query>");
     private static final Pattern BLOCK = Pattern.compile("(?ms)^ {12}<grants>.*?</grants>\n");
     private static final String NO_RIGHTS = grantsBlock(Declared.NO_RIGHTS);
 
@@ -47,12 +50,14 @@ final class GrantCheck {
             List<Item> items, List<Host> hosts, Map<String, String> wanted, Map<String, String> live, KubeObject chi) {
         Map<String, SqlEndpoint> byVersion = new TreeMap<>();
         hosts.forEach(host -> host.endpoint().ifPresent(server -> byVersion.putIfAbsent(host.version(), server)));
+        Set<String> standing = live.values().stream()
+                .flatMap(file -> QUERY.matcher(file).results().map(query -> query.group(1)))
+                .collect(Collectors.toSet());
         Map<String, Verdict> used = new HashMap<>();
         Map<Item, Verdict> held = new LinkedHashMap<>();
         for (Item item : items) {
             for (String grant : item.grants()) {
-                String element = "<query>" + Xml.escape(grant) + "</query>";
-                boolean known = live.values().stream().anyMatch(file -> file.contains(element));
+                boolean known = standing.contains(Xml.escape(grant)) || standing.contains(grant);
                 if (known && item.kind() == Item.Kind.USER) {
                     continue;
                 }

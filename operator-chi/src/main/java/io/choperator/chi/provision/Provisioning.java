@@ -1,5 +1,7 @@
 package io.choperator.chi.provision;
 
+import java.util.Collections;
+
 import io.choperator.core.kube.Json;
 import io.choperator.core.kube.KubeObject;
 import io.choperator.core.kube.Reads;
@@ -107,18 +109,19 @@ public final class Provisioning {
 
     /** The worst that any host says, naming the hosts that say so. */
     private Verdict onAll(List<Host> hosts, Item item, boolean readyBefore) {
-        List<Verdict> lacking = hosts.stream()
+        List<Verdict> verdicts = hosts.stream()
                 .map(host -> confirmations.verdict(host, item, readyBefore))
-                .filter(verdict -> !verdict.equals(Verdict.READY))
-                .sorted(Comparator.comparing(Verdict::state).reversed())
                 .toList();
-        if (lacking.isEmpty()) {
-            return Verdict.READY;
+        Verdict worst = Collections.max(verdicts, Comparator.comparing(Verdict::state));
+        if (worst.equals(Verdict.READY)) {
+            return worst;
         }
+        List<Verdict> lacking = verdicts.stream()
+                .filter(verdict -> verdict.state() == worst.state())
+                .toList();
         String named =
                 lacking.stream().limit(MOST_HOSTS_NAMED).map(Verdict::message).collect(Collectors.joining("; "));
         int rest = lacking.size() - MOST_HOSTS_NAMED;
-        return new Verdict(
-                lacking.get(0).state(), lacking.get(0).reason(), rest > 0 ? named + "; and " + rest + " more" : named);
+        return new Verdict(worst.state(), worst.reason(), rest > 0 ? named + "; and " + rest + " more" : named);
     }
 }
