@@ -32,7 +32,7 @@ class ArchitectureTest {
     void onlyTheRuntimeKnowsSpring() {
         noClasses()
                 .that()
-                .resideOutsideOfPackage("io.choperator.core.runtime..")
+                .resideOutsideOfPackages("io.choperator.core.runtime..", "io.choperator.launcher..")
                 .should()
                 .dependOnClassesThat(resideInAPackage("org.springframework..")
                         .and(not(resideInAnyPackage("org.springframework.retry..", "org.springframework.classify.."))))

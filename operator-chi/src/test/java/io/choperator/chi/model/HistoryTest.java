@@ -16,7 +16,7 @@ import net.jqwik.api.ShrinkingMode;
 
 /** Random spec changes, pod and volume failures, stale caches, failed calls and operator restarts. */
 class HistoryTest {
-    @Property(tries = 20, seed = "4", shrinking = ShrinkingMode.OFF, edgeCases = EdgeCasesMode.NONE)
+    @Property(tries = 2000, seed = "4", shrinking = ShrinkingMode.OFF, edgeCases = EdgeCasesMode.NONE)
     void keepsAReplicaAndEveryRowAndConverges(@ForAll long seed) {
         History history = new History(seed, 1 + Math.floorMod(seed, 2), 2);
         for (int step = 0; step < 30; step++) {

@@ -104,6 +104,7 @@ final class Transport {
                     build(request)
                             .newBuilder()
                             .header("Sec-WebSocket-Protocol", "v4.channel.k8s.io")
+                            .header("Accept", "*/*")
                             .build(),
                     listener);
         } catch (ApiException | RuntimeException e) {
