@@ -1,12 +1,11 @@
 package io.choperator.e2e;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.choperator.core.kube.KubeObject;
 import io.choperator.e2e.harness.Operator;
 import io.choperator.e2e.harness.Scenario;
 import org.junit.jupiter.api.Test;
-
-import static org.assertj.core.api.Assertions.assertThat;
-
 import org.junit.jupiter.api.parallel.Isolated;
 
 /** A stuck bucket claim, under an operator whose config allows repairs. */

@@ -63,9 +63,8 @@ record Cosi(Api api, Namespace ns) {
         for (String kind : List.of("ClusterRoleBinding", "ClusterRole")) {
             api.delete(new ResourceType(RBAC, kind, ResourceType.of(RBAC, kind).plural(), false), "", ROLE);
         }
-        List<String> crds = KINDS.stream()
-                .map(type -> type.plural() + "." + type.group())
-                .toList();
+        List<String> crds =
+                KINDS.stream().map(type -> type.plural() + "." + type.group()).toList();
         crds.forEach(crd -> api.delete(ResourceType.CRD, "", crd));
         crds.forEach(crd -> Await.until(
                 crd + " is gone", () -> api.find(ResourceType.CRD, "", crd).isEmpty()));
@@ -75,8 +74,10 @@ record Cosi(Api api, Namespace ns) {
     KubeObject makeBucket() {
         KubeObject claim = ns.awaitObject(CLAIM, NAME);
         String bucket = "bucket-" + claim.uid();
-        api.apply("", "{apiVersion: %s, kind: Bucket, metadata: {name: %s}, spec: {bucketClaim: {uid: '%s'}}}"
-                .formatted(BUCKET.apiVersion(), bucket, claim.uid()));
+        api.apply(
+                "",
+                "{apiVersion: %s, kind: Bucket, metadata: {name: %s}, spec: {bucketClaim: {uid: '%s'}}}"
+                        .formatted(BUCKET.apiVersion(), bucket, claim.uid()));
         ns.patch(CLAIM, NAME + "/status", "status: {bucketReady: false, bucketName: %s}", bucket);
         api.patch(BUCKET, "", bucket + "/status", "status: {bucketReady: true}");
         return claim;

@@ -1,5 +1,7 @@
 package io.choperator.e2e;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.choperator.core.kube.KubeObject;
 import io.choperator.core.kube.ResourceType;
 import io.choperator.e2e.harness.Await;
@@ -9,8 +11,6 @@ import io.choperator.e2e.harness.Scenario;
 import java.time.Duration;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
-
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Tiering to a real S3 server, by endpoint and through COSI. */
 class ObjectStoreIT extends Scenario {
@@ -88,7 +88,8 @@ class ObjectStoreIT extends Scenario {
         ns.awaitCompleted(CHI, "shop");
         ns.delete(ResourceType.POD, server.name());
         ns.await(ResourceType.POD, server.name(), "replaced", pod -> !pod.uid().equals(podUid));
-        Await.eventually(() -> assertThat(server.sql("SELECT sum(n) FROM archive")).isEqualTo("4950"));
+        Await.eventually(
+                () -> assertThat(server.sql("SELECT sum(n) FROM archive")).isEqualTo("4950"));
 
         finalizeAccess("[example.com/revoke]");
         ns.delete(CHI, "shop");
@@ -107,8 +108,9 @@ class ObjectStoreIT extends Scenario {
 
     /** The rows are written to the local disk, and a rule that comes later moves them. */
     private static void moveRows(Pod server, String store) {
-        server.sql("CREATE TABLE %1$s (day Date, n UInt64) ENGINE = MergeTree ORDER BY n SETTINGS storage_policy = '%1$s'"
-                .formatted(store));
+        server.sql(
+                "CREATE TABLE %1$s (day Date, n UInt64) ENGINE = MergeTree ORDER BY n SETTINGS storage_policy = '%1$s'"
+                        .formatted(store));
         server.sql("INSERT INTO " + store + " SELECT today() - 60, number FROM numbers(100)");
         String disks = "SELECT DISTINCT disk_name FROM system.parts WHERE active AND table = '" + store + "'";
         assertThat(server.sql(disks)).isEqualTo("default");

@@ -1,6 +1,9 @@
 package io.choperator.e2e;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
 import io.choperator.core.kube.Json;
 import io.choperator.core.kube.KubeObject;
 import io.choperator.core.kube.ResourceType;
@@ -10,9 +13,6 @@ import io.choperator.e2e.harness.Pod;
 import io.choperator.e2e.harness.Scenario;
 import java.util.List;
 import org.junit.jupiter.api.Test;
-
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 /** Declared databases, roles and users. A scheduling gate keeps the second host down until the test opens it. */
 class ProvisioningIT extends Scenario {
@@ -64,7 +64,8 @@ class ProvisioningIT extends Scenario {
         openGate(late);
         List.of("sales", "it's `odd`", "analyst", "alice").forEach(item -> Provisioned.await(ns, item, "Ready", ""));
         Await.eventually(() -> late.sql("CREATE TABLE IF NOT EXISTS sales.orders (n UInt8) ENGINE = Log"));
-        assertThat(late.sql("alice", "wonder", "SELECT count() FROM sales.orders")).isEqualTo("0");
+        assertThat(late.sql("alice", "wonder", "SELECT count() FROM sales.orders"))
+                .isEqualTo("0");
         assertThatThrownBy(() -> late.sql("alice", "wonder", "DROP TABLE sales.orders"))
                 .hasMessageContaining("ACCESS_DENIED");
         for (String guess : List.of("", "default")) {
@@ -73,7 +74,9 @@ class ProvisioningIT extends Scenario {
 
         ns.patch(CHI, "shop", "spec: {configuration: {users: {alice/grants/query: [GRANT SHOW USERS ON sales.*]}}}");
         Provisioned.await(ns, "alice", "Failed", "code 509");
-        assertThat(ns.get(ResourceType.CONFIG_MAP, "chi-shop-common-usersd").json().toString())
+        assertThat(ns.get(ResourceType.CONFIG_MAP, "chi-shop-common-usersd")
+                        .json()
+                        .toString())
                 .contains("GRANT analyst")
                 .doesNotContain("SHOW USERS");
 
@@ -91,14 +94,16 @@ class ProvisioningIT extends Scenario {
                     users: { alice/grants/query: [GRANT analyst] }
                     roles: [{ name: analyst, grants: [GRANT SELECT ON sales.*] }]
                 """);
-        Await.eventually(() -> assertThat(first.sql("bob", "builder", DATABASES)).contains("stock"));
+        Await.eventually(
+                () -> assertThat(first.sql("bob", "builder", DATABASES)).contains("stock"));
         KubeObject lacking = Provisioned.await(ns, "stock", "Pending", "host " + LATE + " does not answer");
         assertThat(Json.text(lacking.status().path("status"))).isEqualTo("InProgress");
 
         openGate(late);
         ns.awaitCompleted(CHI, "shop");
         assertThat(late.sql("bob", "builder", DATABASES)).contains("stock", "sales");
-        assertThat(late.sql("SELECT comment FROM system.databases WHERE name LIKE 'it%'")).isEqualTo("second");
+        assertThat(late.sql("SELECT comment FROM system.databases WHERE name LIKE 'it%'"))
+                .isEqualTo("second");
         assertThat(first.get().uid()).isEqualTo(firstUid);
     }
 
@@ -122,7 +127,8 @@ class ProvisioningIT extends Scenario {
         Provisioned.await(ns, "analyst", "Failed", "has no roles");
         Provisioned.await(ns, "alice", "Ready", "");
         Provisioned.await(ns, "sales", "Ready", "");
-        assertThat(ns.pod("chi-shop-cluster-0-0-0").sql("alice", "wonder", DATABASES)).contains("sales");
+        assertThat(ns.pod("chi-shop-cluster-0-0-0").sql("alice", "wonder", DATABASES))
+                .contains("sales");
     }
 
     private void openGate(Pod pod) {

@@ -1,6 +1,7 @@
 package io.choperator.e2e;
 
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
 import io.choperator.e2e.harness.Await;
 import io.choperator.e2e.harness.Cluster;
 import io.choperator.e2e.harness.Images;
@@ -76,8 +77,16 @@ final class SeaweedFs {
     private String request(String method, String path) {
         return ns.pod("s3")
                 .exec(
-                        "curl", "-sS", "--fail-with-body", "--aws-sigv4", "aws:amz:us-east-1:s3", "--user",
-                        KEY_ID + ":" + KEY, "-X", method, "http://127.0.0.1:8333" + path)
+                        "curl",
+                        "-sS",
+                        "--fail-with-body",
+                        "--aws-sigv4",
+                        "aws:amz:us-east-1:s3",
+                        "--user",
+                        KEY_ID + ":" + KEY,
+                        "-X",
+                        method,
+                        "http://127.0.0.1:8333" + path)
                 .orFail();
     }
 }

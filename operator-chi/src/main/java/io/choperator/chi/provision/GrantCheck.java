@@ -1,7 +1,5 @@
 package io.choperator.chi.provision;
 
-import java.util.stream.Collectors;
-
 import io.choperator.chi.sql.SqlEndpoint;
 import io.choperator.chi.sql.SqlException;
 import io.choperator.core.kube.KubeObject;
@@ -17,6 +15,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /**
  * Keeps a bad grant out of the users' config. A server that finds one there loads no change to any user, and does not

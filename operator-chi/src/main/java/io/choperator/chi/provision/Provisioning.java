@@ -1,7 +1,5 @@
 package io.choperator.chi.provision;
 
-import java.util.Collections;
-
 import io.choperator.core.kube.Json;
 import io.choperator.core.kube.KubeObject;
 import io.choperator.core.kube.Reads;
@@ -10,6 +8,7 @@ import io.choperator.core.rollout.Installation;
 import io.choperator.core.rollout.LiveHost;
 import io.choperator.core.status.Report;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;

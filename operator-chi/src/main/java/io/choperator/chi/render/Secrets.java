@@ -83,7 +83,8 @@ final class Secrets {
                 .anyMatch(Secrets::namesIncludeFile);
         // Without an include_from, a server reads /etc/metrika.xml.
         if (inDefaults
-                || JsonWriter.compact(context.spec().at("/templates/podTemplates")).contains("/etc/metrika.xml")) {
+                || JsonWriter.compact(context.spec().at("/templates/podTemplates"))
+                        .contains("/etc/metrika.xml")) {
             includers.put("spec.configuration", "");
         }
         if (!includers.isEmpty()) {
