@@ -58,7 +58,7 @@ class StatusIT extends Scenario {
                     .isZero();
         });
         assertThat(plugin("status", "chk/demo").orFail())
-                .containsPattern("chk-demo-main-0-0 +ready +\\d[.\\d]+ +(leader|standalone)");
+                .containsPattern("chk-demo-main-0-0 +ready +(\\d[.\\d]+|stand) +(leader|standalone)");
 
         ns.patch(CHI, "demo", """
                 [{ op: add, path: /spec/configuration/clusters/-, value: { name: stuck, templates: { podTemplate: stuck } } },

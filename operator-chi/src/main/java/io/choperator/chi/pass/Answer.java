@@ -26,4 +26,8 @@ record Answer(Optional<ServerState> state, String problem, boolean loginRefused,
     boolean readOnly() {
         return state.filter(known -> known.readOnlyTables() > 0).isPresent();
     }
+
+boolean replicates() {
+return state.filter(known -> known.replicatedTables() > 0).isPresent();
+}
 }

@@ -1,5 +1,7 @@
 package io.choperator.chi.pass;
 
+import java.util.stream.Stream;
+
 import io.choperator.chi.render.ChiRendering;
 import io.choperator.chi.sql.Servers;
 import io.choperator.chi.sql.SqlEndpoint;
@@ -111,9 +113,9 @@ record Departure(
             return departure.with("no remaining replica of its shard is ready and caught up", false);
         }
         if (departure.endpoint.isEmpty() && !consented) {
-            return departure.with(
-                    "it is not running, so its rows cannot be counted; bring it up or, " + departure.howToConsent(),
-                    false);
+            // Its template is no longer kept up, so a failing one stays failing.
+boolean failing = installation.children().podOf(statefulSet).flatMap(Pods::fault).isPresent();
+return departure.with("it is not running, so its rows cannot be counted; put it back in the spec until it runs or, " + departure.howToConsent(), failing);
         }
         return departure.checkRows(servers);
     }
@@ -123,17 +125,14 @@ record Departure(
             return false;
         }
         DataVolume volume = DataVolume.of(statefulSet, "clickhouse", ChiMarks.DATA_PATH);
-        Optional<KubeObject> claim = children.find(ResourceType.CLAIM, volume.claim());
+        boolean onOwnClaim = volume.claim().endsWith("-" + statefulSet.name() + "-0");
         boolean neverJoined = !ChiMarks.startsInService(statefulSet)
-                && claim.or(() -> children.podOf(statefulSet))
-                        .filter(ChiMarks::joined)
-                        .isEmpty();
-        boolean nowhereToKeepIt = volume.description().isEmpty()
-                ? children.podOf(statefulSet).filter(Pods::running).isEmpty()
-                : claim.filter(found ->
-                                Json.text(found.spec().path("volumeName")).isEmpty())
-                        .isPresent();
-        return neverJoined || nowhereToKeepIt;
+                && Stream.concat(children.claimsOf(statefulSet).stream(), children.podOf(statefulSet).stream()).noneMatch(ChiMarks::joined);
+        List<KubeObject> claims = children.claimsOf(statefulSet);
+boolean nowhereToKeepIt = (volume.description().isEmpty() || onOwnClaim)
+&& children.podOf(statefulSet).filter(Pods::running).isEmpty()
+&& claims.stream().allMatch(found -> Json.text(found.spec().path("volumeName")).isEmpty());
+return neverJoined || nowhereToKeepIt;
     }
 
     private String howToConsent() {

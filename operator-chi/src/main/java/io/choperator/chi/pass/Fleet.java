@@ -139,7 +139,7 @@ final class Fleet {
         LiveHost host = server.host();
         DesiredHost desired = host.desired();
         boolean sameVolume = DataVolume.inUse(host, ChiMarks.DATA_PATH)
-                .equals(DataVolume.of(desired.statefulSet(), desired.container(), ChiMarks.DATA_PATH));
+                .equals(DataVolume.wanted(desired, ChiMarks.DATA_PATH));
         return new HostPlan(
                 installation,
                 host,

@@ -76,6 +76,7 @@ record Roll(Fleet fleet, List<Departure> departures, Servers servers, Prober pro
                 host.changedInputs(),
                 host.pod().filter(Drain::begun).isPresent(),
                 host.canary(),
+server.answers() || server.answer().loginRefused(),
                 host.pod().flatMap(Pods::fault).isPresent(),
                 outdated ? hold(server) : "");
     }
@@ -109,8 +110,9 @@ record Roll(Fleet fleet, List<Departure> departures, Servers servers, Prober pro
                     ? Health.UNCONFIRMED
                     : Health.IMPAIRED;
         }
-        if (answer.caughtUp(server.policy().maxReplicaDelay())
-                || fleet.shard(server.shard()).size() == 1
+        // A wiped disk has nothing to catch up on.
+boolean emptied = !answer.replicates() && fleet.peersOf(server).stream().anyMatch(peer -> peer.answer().replicates());
+if ((answer.caughtUp(server.policy().maxReplicaDelay()) && !emptied) || fleet.shard(server.shard()).size() == 1
                 || ignoresReplication()) {
             return Health.HEALTHY;
         }

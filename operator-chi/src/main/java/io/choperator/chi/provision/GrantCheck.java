@@ -108,7 +108,10 @@ final class GrantCheck {
             return Verdict.failed("is not a plain GRANT or REVOKE");
         }
         boolean granting = parts.group(1).equalsIgnoreCase("GRANT");
-        if (granting && !PRIVILEGES.matcher(parts.group(2)).find()) {
+        if (!PRIVILEGES.matcher(parts.group(2)).find()) {
+if (!granting) {
+return Verdict.failed("revokes a role, which the users' config cannot");
+}
             for (String role : parts.group(2).split(",", -1)) {
                 if (!defines(wanted, role.strip().replaceAll("^[`'\"]|[`'\"]$", ""))) {
                     return Verdict.failed("has no ON, and " + role.strip() + " is not a declared role");

@@ -1,5 +1,8 @@
 package io.choperator.chi.model;
 
+import java.util.function.Consumer;
+import tools.jackson.databind.node.ObjectNode;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.choperator.chi.ChiKinds;
@@ -55,12 +58,13 @@ final class History {
     int size = 1;
     int reloadableSetting = 100;
     boolean consent;
+Consumer<ObjectNode> tweak = resource -> {};
 
     private Instant now = Instant.parse("2026-01-01T00:00:00Z");
     private Reconciler reconciler;
 
     History(long seed, int shards, int replicas) {
-        this.random = new Random(seed);
+        this.random = new Random(seed * 0x9E3779B97F4A7C15L);
         this.shards = shards;
         this.replicas = replicas;
         api = new ModelApi(random, () -> now);
@@ -72,6 +76,7 @@ final class History {
         applySpec();
         settle();
         api.stored(ResourceType.POD).forEach(servers::createTable);
+now = now.plusSeconds(60);
     }
 
     KubeObject resource() {
@@ -81,7 +86,8 @@ final class History {
     void applySpec() {
         api.put(resource().edit(json -> {
             json.set("spec", Json.parse(SPEC.formatted(reloadableSetting, shards, replicas, image, size)));
-            Metadata.annotations(json).put(Marks.ALLOW_DATA_LOSS, consent ? "main/1,main/2" : "");
+tweak.accept(json);
+            Metadata.annotations(json).put(Marks.ALLOW_DATA_LOSS, consent ? "main" : "");
         }));
     }
 
@@ -150,7 +156,7 @@ final class History {
                     .as("%s is deleted though its host is in the spec", before)
                     .isFalse();
         }
-        if (before.is(ResourceType.POD) && hasRows(before) && Pods.ready(before)) {
+        if (before.is(ResourceType.POD) && hasRows(before) && Pods.ready(before) ) {
             if (after == null || (ModelServers.serves(before) && !ModelServers.serves(after))) {
                 mustLeaveAReplica(before);
             }

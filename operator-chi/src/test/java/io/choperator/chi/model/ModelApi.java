@@ -22,14 +22,16 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** An API server in memory, with a cache that lags behind everything but the operator's own writes, and calls that fail. */
 final class ModelApi implements Kube, Reads {
-    final Map<String, KubeObject> store = new TreeMap<>();
+    final TreeMap<String, KubeObject> store = new TreeMap<>();
     final List<String> requests = new ArrayList<>();
-    private final Map<String, KubeObject> cache = new TreeMap<>();
+    private final TreeMap<String, KubeObject> cache = new TreeMap<>();
     private final Random random;
     private final Supplier<Instant> now;
     private int version = 1;
 
     double failureRate;
+boolean cacheIsDown;
+Supplier<Optional<KubeObject>> crd = () -> Optional.of(KubeObject.of(ResourceType.CRD, "", "crd"));
 
     /** Told of each of the operator's writes before it is stored. The second is null for a deletion. */
     BiConsumer<KubeObject, KubeObject> watcher = (before, after) -> {};
@@ -40,7 +42,7 @@ final class ModelApi implements Kube, Reads {
     }
 
     List<KubeObject> stored(ResourceType type) {
-        return store.values().stream().filter(object -> object.is(type)).toList();
+        return List.copyOf(ofKind(store, type).values());
     }
 
     KubeObject stored(ResourceType type, String name) {
@@ -73,8 +75,8 @@ final class ModelApi implements Kube, Reads {
     }
 
     void refreshCache(ResourceType type) {
-        cache.values().removeIf(object -> object.is(type));
-        stored(type).forEach(object -> cache.put(object.toString(), object));
+        ofKind(cache, type).clear();
+cache.putAll(ofKind(store, type));
     }
 
     @Override
@@ -89,15 +91,21 @@ final class ModelApi implements Kube, Reads {
 
     @Override
     public List<KubeObject> children(InstallationKind kind, ObjectKey installation) {
+if (cacheIsDown) {
+throw new KubeException(403, "Forbidden", "cannot list claims", null);
+}
         return cache.values().stream()
-                .filter(object -> !object.label(kind.label("app")).isEmpty())
+                .filter(object -> !object.kind().equals(kind.type().kind()))
                 .toList();
     }
 
     @Override
     public Optional<KubeObject> get(ResourceType type, ObjectKey key) {
         mayFail("get " + type.kind() + " " + key.name());
-        if (type.plural().equals("persistentvolumes")) {
+        if (type.equals(ResourceType.CRD)) {
+return crd.get();
+}
+if (type.plural().equals("persistentvolumes")) {
             return Optional.of(
                     new KubeObject(Json.parse("{\"spec\": {\"persistentVolumeReclaimPolicy\": \"Delete\"}}")));
         }
@@ -177,7 +185,8 @@ final class ModelApi implements Kube, Reads {
         delete(statefulSet);
         KubeObject pod = stored(ResourceType.POD, statefulSet.name() + "-0");
         if (pod != null) {
-            put(pod.edit(json -> json.put("orphan", true)));
+            // The garbage collector frees the pod before it lets the StatefulSet go.
+cache.put(pod.toString(), put(pod.edit(json -> json.withObjectProperty("metadata").remove("ownerReferences"))));
         }
     }
 
@@ -228,4 +237,8 @@ final class ModelApi implements Kube, Reads {
             }
         });
     }
+
+private static Map<String, KubeObject> ofKind(TreeMap<String, KubeObject> objects, ResourceType type) {
+return objects.subMap(type.kind() + " ", type.kind() + "!");
+}
 }

@@ -41,8 +41,8 @@ record ModelNode(ModelApi api, ModelServers servers, Random random) {
         }
         String name = set.name() + "-0";
         KubeObject pod = api.stored(ResourceType.POD, name);
-        if (pod != null && pod.json().has("orphan")) {
-            api.put(pod.edit(json -> json.remove("orphan")));
+        if (pod != null && isOrphan(pod)) {
+            api.put(pod.edit(json -> json.withArray("/metadata/ownerReferences").addObject().put("kind", "StatefulSet")));
         } else if (set.spec().path("replicas").asInt() == 0) {
             if (pod != null && !pod.terminating()) {
                 api.remove(pod);
@@ -50,7 +50,9 @@ record ModelNode(ModelApi api, ModelServers servers, Random random) {
         } else if (pod == null && claimIsUsable(set)) {
             api.put(KubeObject.of(ResourceType.POD, set.namespace(), name).edit(json -> {
                 Metadata.merge(json.withObjectProperty("metadata"), set.spec().at("/template/metadata"));
-                json.set("spec", set.spec().at("/template/spec"));
+json.withArray("/metadata/ownerReferences").addObject().put("kind", "StatefulSet");
+                json.set("spec", set.spec().at("/template/spec").deepCopy());
+json.withObjectProperty("spec").set("subdomain", set.spec().path("serviceName")).withArrayProperty("volumes").addObject().put("name", "data").putObject("persistentVolumeClaim").put("claimName", "data-" + name);
             }));
         }
     }
@@ -58,7 +60,7 @@ record ModelNode(ModelApi api, ModelServers servers, Random random) {
     private boolean claimIsUsable(KubeObject set) {
         String name = "data-" + set.name() + "-0";
         KubeObject claim = api.stored(ResourceType.CLAIM, name);
-        if (claim == null) {
+        if (claim == null && set.spec().has("volumeClaimTemplates")) {
             JsonNode template = set.spec().at("/volumeClaimTemplates/0");
             api.put(KubeObject.of(ResourceType.CLAIM, set.namespace(), name).edit(json -> {
                 Metadata.merge(json.withObjectProperty("metadata"), template.path("metadata"));
@@ -69,8 +71,7 @@ record ModelNode(ModelApi api, ModelServers servers, Random random) {
     }
 
     private void run(KubeObject pod) {
-        boolean owned =
-                pod.json().has("orphan") || api.stored(ResourceType.STATEFUL_SET, ModelServers.hostOf(pod)) != null;
+        boolean owned = isOrphan(pod) || api.stored(ResourceType.STATEFUL_SET, ModelServers.hostOf(pod)) != null;
         if (pod.terminating() || !owned) {
             api.store.remove(pod.toString());
         } else if (image(pod.spec()).startsWith(BAD_IMAGE)) {
@@ -111,4 +112,8 @@ record ModelNode(ModelApi api, ModelServers servers, Random random) {
             }));
         }
     }
+
+private static boolean isOrphan(KubeObject pod) {
+return pod.metadata().path("ownerReferences").isEmpty();
+}
 }

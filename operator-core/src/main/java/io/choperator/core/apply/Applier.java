@@ -22,35 +22,45 @@ public final class Applier {
         this.owner = owner;
     }
 
-    /** In order, stopping at the first failure. */
-    public void apply(List<Write> writes) {
-        writes.forEach(this::apply);
-    }
-
-    /** Throws {@link Refusal} if the server will never accept the object, else KubeException. */
-    public void apply(Write write) {
-        KubeObject object = write.object();
+    /**
+     * Throws {@link Refusal} if the server will never accept the object, else KubeException.
+     *
+     * @return false if nothing changed, as when the server drops a field that it does not know
+     */
+    public boolean apply(Write write) {
         try {
-            switch (write.verb()) {
-                case CREATE -> create(object);
-                case UPDATE -> kube.updateWithRetry(object);
-                case PATCH -> patch(object);
-                case DELETE -> kube.delete(object);
-                case DELETE_KEEPING_POD -> kube.deleteLeavingDependents(object);
-                case TRY -> tryOut(object);
+            boolean changed = send(write.verb(), write.object());
+            if (changed) {
+                LOG.info("{}", write);
             }
+            return changed;
         } catch (KubeException e) {
             if (e.invalid() || e.getMessage().contains("violates PodSecurity")) {
-                throw new Refusal("Rejected", "the API server rejects " + object + ": " + e.getMessage());
+                throw new Refusal("Rejected", "the API server rejects " + write.object() + ": " + e.getMessage());
             }
             throw e;
         }
-        LOG.info("{}", write);
     }
 
-    private void patch(KubeObject patch) {
+    private boolean send(Write.Verb verb, KubeObject object) {
+        switch (verb) {
+            case UPDATE -> {
+                return !kube.updateWithRetry(object).resourceVersion().equals(object.resourceVersion());
+            }
+            case PATCH -> {
+                return Meaning.covers(patch(object).spec(), object.spec());
+            }
+            case CREATE -> create(object);
+            case DELETE -> kube.delete(object);
+            case DELETE_KEEPING_POD -> kube.deleteLeavingDependents(object);
+            case TRY -> tryOut(object);
+        }
+        return verb != Write.Verb.TRY;
+    }
+
+    private KubeObject patch(KubeObject patch) {
         try {
-            kube.patch(patch.type(), patch.key(), patch.json());
+            return kube.patch(patch.type(), patch.key(), patch.json());
         } catch (KubeException e) {
             // A patch's failed UID precondition comes back as an invalid value.
             boolean replaced = e.invalid() && e.getMessage().contains("metadata.uid");

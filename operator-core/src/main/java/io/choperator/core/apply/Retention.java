@@ -28,6 +28,8 @@ public record Retention(Owner owner, Optional<Rendering> rendering) {
         return !claim.label(policy).equals("Delete")
                 || template.equals(claim.name())
                 || retainedInSpec(template)
+|| rendering.map(rendered -> rendered.directives().keptKinds().contains(ResourceType.CLAIM))
+.orElseGet(() -> owner.resource().spec().toString().contains(RETAIN))
                 || rendering.stream()
                         .flatMap(rendered -> rendered.hosts().stream())
                         .anyMatch(host -> host.claims().stream()
@@ -59,12 +61,17 @@ public record Retention(Owner owner, Optional<Rendering> rendering) {
                         .spec()
                         .at("/template/spec/volumes")
                         .valueStream()
-                        .allMatch(volume -> volume.propertyNames().stream().anyMatch(SHORT_LIVED_VOLUMES::contains)
+                        .allMatch(volume -> goesWithItsPod(volume)
                                 || deleted.contains(Json.text(volume.at("/persistentVolumeClaim/claimName"))));
         return nothingKept && deletedClaims.stream().allMatch(claim -> takesItsVolume(claim, kube));
     }
 
-    private static boolean takesItsVolume(KubeObject claim, Kube kube) {
+    /** A volume with nothing but a name is an emptyDir. */
+public static boolean goesWithItsPod(JsonNode volume) {
+return volume.size() == 1 || volume.propertyNames().stream().anyMatch(SHORT_LIVED_VOLUMES::contains);
+}
+
+private static boolean takesItsVolume(KubeObject claim, Kube kube) {
         String volume = Json.text(claim.spec().path("volumeName"));
         try {
             return volume.isEmpty()

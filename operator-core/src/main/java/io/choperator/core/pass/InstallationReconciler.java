@@ -89,14 +89,12 @@ public final class InstallationReconciler<R extends Rendered> implements Reconci
         if (failure.isPresent()) {
             throw failure.get();
         }
-        if (report.polling() || steps.wrote()) {
+        
+if (report.polling() || steps.wrote() || memory.status().deferred()) {
             Duration patience =
-                    Duration.between(memory.status().lastWrite(), steps.now()).dividedBy(5);
+                    Duration.between(memory.status().lastProgress(), steps.now()).dividedBy(5);
             return Outcome.againIn(
                     Collections.max(List.of(QUICKEST, Collections.min(List.of(patience, SLOWEST_POLL)))));
-        }
-        if (memory.status().deferred()) {
-            return Outcome.againIn(StatusWriter.PACE);
         }
         return stopped && Phase.COMPLETED.shownBy(reported) ? Outcome.IDLE : Outcome.againIn(HEALTH_CHECK);
     }

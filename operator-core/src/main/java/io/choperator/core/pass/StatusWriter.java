@@ -23,7 +23,8 @@ final class StatusWriter {
     static final Duration PACE = Duration.ofSeconds(1);
 
     private Instant lastWrite = Instant.EPOCH;
-    private boolean deferred;
+    private Instant lastProgress = Instant.EPOCH;
+private boolean deferred;
 
     /** The resource as it stands afterwards. Details of progress are written at most once in {@link #PACE}. */
     KubeObject write(KubeObject resource, Report report, Pass pass, Instant now) {
@@ -32,14 +33,16 @@ final class StatusWriter {
         if (next.status().equals(resource.status())) {
             return resource;
         }
-        if (verdict(next).equals(verdict(resource))
-                && !Phase.COMPLETED.shownBy(next)
-                && now.isBefore(lastWrite.plus(PACE))) {
+        boolean sameVerdict = verdict(next).equals(verdict(resource));
+if (sameVerdict && now.isBefore(lastWrite.plus(PACE))) {
             deferred = true;
             return resource;
         }
         KubeObject written = pass.kube().updateStatus(next);
         lastWrite = now;
+if (!sameVerdict || !next.condition("Progressing").equals(resource.condition("Progressing"))) {
+lastProgress = now;
+}
         announce(resource, next, pass.events());
         return written;
     }
@@ -48,14 +51,15 @@ final class StatusWriter {
         return deferred;
     }
 
-    Instant lastWrite() {
-        return lastWrite;
-    }
+    Instant lastProgress() {
+return lastProgress;
+}
 
     private static List<String> verdict(KubeObject resource) {
         List<String> verdict = new ArrayList<>();
         verdict.add(Json.text(resource.status().path("status")));
         verdict.add(Json.text(resource.status().path("observedGeneration")));
+verdict.add(Json.text(resource.status().path("completedRevision")));
         resource.status().path("conditions").forEach(condition -> verdict.add(Json.text(condition.path("status"))));
         return verdict;
     }

@@ -25,6 +25,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
@@ -42,7 +43,7 @@ public final class Steps {
     private final Report report = new Report();
     private @Nullable KubeException failure;
     private Map<String, String> settled = new HashMap<>();
-    private boolean wrote;
+    private int changes;
     private boolean triedPod;
 
     Steps(Pass pass, Owner owner, OperatorContext context, Runnable countRestart) {
@@ -83,13 +84,13 @@ public final class Steps {
     public void require(List<Write> writes) {
         for (Write write : writes) {
             try {
-                applier.apply(write);
+                changes += applier.apply(write) ? 1 : 0;
             } catch (Refusal refusal) {
                 throw write.verb() == Write.Verb.TRY && write.why().startsWith("spec")
                         ? new Refusal(refusal.reason(), write.why() + ": " + refusal.getMessage())
                         : refusal;
             }
-            wrote |= write.verb() != Write.Verb.TRY;
+            
         }
     }
 
@@ -116,28 +117,32 @@ public final class Steps {
     /** Secrets and ConfigMaps must be there before any pod; a Service or a disruption budget holds up nothing. */
     public void keepShared(Installation<?> installation, List<KubeObject> shared) {
         for (KubeObject object : shared) {
+            String state = installation.children().find(object).map(KubeObject::resourceVersion).orElse("-") + "," + object.hashCode();
             Supplier<List<Write>> writes = () -> Drift.repair(owner, object, installation.children());
-            if (object.is(ResourceType.SECRET) || object.is(ResourceType.CONFIG_MAP)) {
-                require(writes.get());
-            } else {
-                attempt(writes);
-            }
+            boolean essential = object.is(ResourceType.SECRET) || object.is(ResourceType.CONFIG_MAP);
+            keep(object.toString(), state, () -> {
+                if (essential) {
+                    require(writes.get());
+                }
+                return essential || attempt(writes);
+            });
         }
     }
 
-    /** Creates, adopts or repairs a host and grows its claims. True if it needed no write, so that what was seen still holds. */
+    /** Runs an upkeep unless it changed nothing the last time that things stood so. True if it changes nothing. */
+    private boolean keep(String name, String state, BooleanSupplier upkeep) {
+        int before = changes;
+        if (!state.equals(settled.get(name)) && !(upkeep.getAsBoolean() && changes == before)) {
+            return false;
+        }
+        settled.put(name, state);
+        return true;
+    }
+
+    /** Creates, adopts or repairs a host and grows its claims. True if nothing changed, so that what was seen holds. */
     public boolean keepHost(HostPlan plan) {
         LiveHost host = plan.host();
-        List<Write> upkeep = new ArrayList<>();
-        String state = plan.fingerprint();
-        boolean done = state.equals(settled.get(host.name()))
-                || attempt(() -> {
-                    upkeep.addAll(plan.upkeep());
-                    return upkeep;
-                });
-        if (done && upkeep.isEmpty()) {
-            settled.put(host.name(), state);
-        }
+        boolean unchanged = keep(host.name(), plan.fingerprint(), () -> attempt(plan::upkeep));
         if (host.statefulSet().isEmpty() || host.statefulSet().get().terminating()) {
             report.waiting("Creating", "creating host " + host.name());
             report.planned("create host " + host.name());
@@ -151,7 +156,7 @@ public final class Steps {
                     .ifPresent(live ->
                             keepSize(desired.claim(), live, plan.installation().stopped()));
         }
-        return done && upkeep.isEmpty();
+        return unchanged;
     }
 
     /** Deletes a host's outdated pod, and tells why in an Event. The caller has passed its gates. */
@@ -184,9 +189,9 @@ public final class Steps {
 
     private void keepSize(KubeObject wanted, KubeObject live, boolean stopped) {
         ClaimUpkeep.unchangeable(wanted, live).ifPresent(report::warn);
-        Optional<Write> growth = ClaimUpkeep.growth(wanted, live);
-        try {
-            require(growth.stream().toList());
+        int before = changes;
+try {
+require(ClaimUpkeep.growth(wanted, live).stream().toList());
         } catch (Refusal | KubeException e) {
             if (e instanceof KubeException failed && !failed.forbidden()) {
                 throw failed;
@@ -194,14 +199,14 @@ public final class Steps {
             report.refused("ClaimResizeRefused", live + " cannot be changed: " + e.getMessage());
             return;
         }
-        if (!stopped && (growth.isPresent() || ClaimUpkeep.growing(live))) {
+        if (!stopped && (changes > before || ClaimUpkeep.growing(live))) {
             report.waiting("ResizingClaim", live + " is growing");
         }
     }
 
-    /** @param hosts by name, the state in which each last needed no write under this rendering */
-    void skip(Map<String, String> hosts) {
-        settled = hosts;
+    /** @param known the state in which each host or shared object last needed no write under this rendering */
+    void skip(Map<String, String> known) {
+        settled = known;
     }
 
     private static boolean namespaceIsGoing(KubeException e) {
@@ -230,6 +235,6 @@ public final class Steps {
 
     /** Whether the pass has changed anything so far. */
     public boolean wrote() {
-        return wrote;
+        return changes > 0;
     }
 }

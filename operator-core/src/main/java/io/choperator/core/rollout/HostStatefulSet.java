@@ -1,5 +1,7 @@
 package io.choperator.core.rollout;
 
+import java.util.ArrayList;
+
 import io.choperator.core.apply.Children;
 import io.choperator.core.apply.Marks;
 import io.choperator.core.apply.Meaning;
@@ -103,9 +105,12 @@ final class HostStatefulSet {
         }
         KubeObject wanted = wanted();
         if (!StatefulSetShape.same(live, wanted)) {
-            return List.of(
-                    new Write(Verb.TRY, wanted, host.desired().podTemplatePath()),
-                    new Write(Verb.DELETE_KEEPING_POD, live, why));
+            List<Write> writes = new ArrayList<>(List.of(new Write(Verb.TRY, wanted, host.desired().podTemplatePath())));
+host.pod()
+.filter(pod -> pod.annotation(Marks.STARTED_WITH).isEmpty())
+.ifPresent(pod -> writes.add(Write.annotate(pod, Marks.STARTED_WITH, live.annotation(Marks.ADOPTED_WITH), "it outlives its StatefulSet")));
+writes.add(new Write(Verb.DELETE_KEEPING_POD, live, why));
+return writes;
         }
         KubeObject rewritten = live.edit(json -> {
             mergeMetadata(json);

@@ -62,9 +62,7 @@ public record Installation<R extends Rendered>(
     /** The claims that go with a host that the user removed. */
     public List<KubeObject> claimsToDelete(KubeObject statefulSet) {
         Retention retention = new Retention(owner, Optional.of(rendering()));
-        return rendering().directives().keptKinds().contains(ResourceType.CLAIM)
-                ? List.of()
-                : children.claimsOf(statefulSet).stream()
+        return children.claimsOf(statefulSet).stream()
                         .filter(claim -> !retention.keeps(claim, statefulSet))
                         .toList();
     }

@@ -24,6 +24,7 @@ public final class RollPlanner {
      * @param wanted its startup inputs as the spec has them
      * @param changed which of them it does not run with
      * @param begun its restart is under way
+     * @param answers its server runs, whether or not it gets traffic
      * @param failing it crashes or cannot get its image
      * @param hold why it must not be taken down whatever its peers do; empty if there is no such reason
      */
@@ -36,12 +37,11 @@ public final class RollPlanner {
             Map<String, String> wanted,
             List<String> changed,
             boolean begun,
-            boolean canary,
-            boolean failing,
+            boolean canary, boolean answers, boolean failing,
             String hold) {
 
         private Host restarted() {
-            return new Host(name, cluster, shard, Health.HEALTHY, false, wanted, List.of(), false, false, false, "");
+            return new Host(name, cluster, shard, Health.HEALTHY, false, wanted, List.of(), false, false, true, false, "");
         }
 
         private List<String> shardKey() {
@@ -56,7 +56,7 @@ public final class RollPlanner {
     public record Decision(Map<String, Boolean> turns, Map<String, String> waits) {}
 
     /** What the hosts that already run with a change say of it. */
-    private record Evidence(Health best, Optional<String> failing) {}
+    private record Evidence(boolean starts, boolean serves, Optional<String> failing) {}
 
     private static final Comparator<Host> ORDER = Comparator.comparing((Host host) -> !host.canary())
             .thenComparing(host -> host.health() != Health.DOWN)
@@ -111,7 +111,8 @@ public final class RollPlanner {
     private void consider(Host host) {
         boolean down = host.health() == Health.DOWN;
         Evidence known = evidenceFor(host);
-        boolean proven = known.best().atLeast(down ? Health.UNCONFIRMED : Health.HEALTHY);
+        // The canary may need the hosts that are down in order to catch up.
+boolean proven = known.serves() || (down && known.starts());
         Optional<String> obstacle = down ? Optional.empty() : obstacleTo(host, known);
         if (obstacle.isEmpty() && !proven) {
             obstacle =
@@ -163,10 +164,8 @@ public final class RollPlanner {
                                     .equals(input.getValue())))
                     .toList();
             return new Evidence(
-                    witnesses.stream()
-                            .map(Host::health)
-                            .max(Comparator.naturalOrder())
-                            .orElse(Health.DOWN),
+                    witnesses.stream().anyMatch(Host::answers),
+witnesses.stream().anyMatch(witness -> witness.health() == Health.HEALTHY),
                     witnesses.stream().filter(Host::failing).map(Host::name).findFirst());
         });
     }

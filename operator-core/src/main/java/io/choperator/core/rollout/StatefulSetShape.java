@@ -1,5 +1,7 @@
 package io.choperator.core.rollout;
 
+import java.util.List;
+
 import io.choperator.core.apply.Meaning;
 import io.choperator.core.kube.Json;
 import io.choperator.core.kube.KubeObject;
@@ -10,7 +12,10 @@ import tools.jackson.databind.JsonNode;
 
 /** Compares the fields of a StatefulSet that Kubernetes does not let us change. */
 final class StatefulSetShape {
-    private StatefulSetShape() {}
+    /** The API server drops a field that it does not know, which must not count as a change. */
+private static final List<String> CLAIM_FIELDS = List.of("/accessModes", "/resources/requests/storage", "/selector/matchLabels", "/volumeName", "/dataSource/name");
+
+private StatefulSetShape() {}
 
     static boolean sameIdentity(KubeObject live, KubeObject wanted) {
         return Stream.of("selector", "serviceName")
@@ -26,8 +31,7 @@ final class StatefulSetShape {
                 && has.keySet().equals(wants.keySet())
                 && wants.entrySet().stream().allMatch(claim -> {
                     JsonNode spec = has.getOrDefault(claim.getKey(), Json.object());
-                    return Meaning.covers(spec, claim.getValue())
-                            && Json.text(spec.path("storageClassName"))
+                    return CLAIM_FIELDS.stream().allMatch(field -> Meaning.covers(only(field, spec), only(field, claim.getValue()))) && Json.text(spec.path("storageClassName"))
                                     .equals(Json.text(claim.getValue().path("storageClassName")));
                 });
     }
@@ -40,4 +44,9 @@ final class StatefulSetShape {
                 .forEach(template -> specs.put(Json.text(template.at("/metadata/name")), template.path("spec")));
         return specs;
     }
+
+/** Under a name that makes a size compare as a quantity. */
+private static JsonNode only(String pointer, JsonNode spec) {
+return spec.at(pointer).isMissingNode() ? Json.object() : Json.object().set("requests", spec.at(pointer));
+}
 }

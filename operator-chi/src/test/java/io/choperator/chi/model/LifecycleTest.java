@@ -1,0 +1,159 @@
+package io.choperator.chi.model;
+
+import io.choperator.core.config.OperatorConfig;
+import io.choperator.core.kube.Json;
+import io.choperator.core.kube.KubeException;
+import io.choperator.core.kube.KubeObject;
+import io.choperator.core.kube.ResourceType;
+import io.choperator.core.rollout.PodSecurity;
+import io.choperator.core.status.ClaimVerdict;
+import io.choperator.core.status.Finding;
+import io.choperator.core.status.Report;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import tools.jackson.databind.node.ObjectNode;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+/** Renames, pauses, claim verdicts and deletion, on the model cluster. */
+class LifecycleTest {
+    private final History history = new History(1, 2, 1);
+    private final ModelApi api = history.api;
+
+    @Test
+    void aRenamedClusterWithRowsIsKept() {
+        api.stored(ResourceType.POD).forEach(history.servers::insert);
+
+        change(json -> json.withObject("/spec/configuration/clusters/0").put("name", "other"));
+
+        assertThat(message("Degraded")).contains("shard main/0 is kept", "shard main/1 is kept");
+        assertThat(api.stored(ResourceType.POD)).hasSize(4).allMatch(ModelServers::serves);
+    }
+
+    @Test
+    void aStoppedHostWhoseDataLiesElsewhereIsKept() {
+        Consumer<ObjectNode> moved = json -> {
+            json.withObject("/spec/defaults/templates").remove("dataVolumeClaimTemplate");
+            json.withObject("/spec/configuration/settings").put("path", "/data/");
+            json.withObject("/spec/templates/podTemplates/0/spec/containers/0").putArray("volumeMounts").addObject().put("name", "data").put("mountPath", "/data");
+            json.withObjectProperty("spec").put("stop", "yes");
+        };
+        change(moved);
+        history.shards = 1;
+
+        change(moved);
+
+        assertThat(message("Progressing")).contains("its rows cannot be counted");
+        assertThat(api.stored(ResourceType.CLAIM)).hasSize(2);
+    }
+
+    @Test
+    void aSuspendedInstallationIsLeftAlone() {
+        api.store.remove("Service clickhouse-model");
+        history.image = "server:2";
+
+        change(json -> json.withObjectProperty("spec").put("suspend", "yes"));
+
+        assertThat(api.stored(ResourceType.SERVICE, "clickhouse-model")).isNull();
+        assertThat(api.stored(ResourceType.POD)).allMatch(pod -> ModelNode.image(pod.spec()).equals("server:1"));
+        assertThat(history.resource().conditionHolds("Ready")).isTrue();
+    }
+
+    @Test
+    void theVerdictNamesEveryClaimInOrderAndOutlivesAnOperatorThatCannotReadThem() {
+        api.stored(ResourceType.CLAIM).forEach(claim -> api.put(claim.edit(json -> json.putObject("status").put("phase", "Pending"))));
+        history.restartOperator();
+        history.pass();
+        String verdict = "PersistentVolumeClaim data-chi-model-main-0-0-0 is not provisioned;"
+                + " PersistentVolumeClaim data-chi-model-main-1-0-0 is not provisioned";
+        assertThat(message("Ready")).isEqualTo(verdict);
+
+        api.cacheIsDown = true;
+        history.restartOperator();
+        history.pass();
+
+        assertThat(message("Ready")).isEqualTo(verdict);
+    }
+
+    @Test
+    void aVolumeVerdictOutranksABucketVerdict() {
+        Report report = new Report();
+        ClaimVerdict.judge(List.of(KubeObject.of(ResourceType.CLAIM, "test", "data")), false, api, report);
+        report.unprovisioned("BucketNotProvisioned", "BucketClaim cold is not provisioned");
+
+        assertThat(report.notReady()).extracting(Finding::reason).containsExactly(ClaimVerdict.REASON);
+    }
+
+    @Test
+    void deletionTakesTheClaims() {
+        delete();
+
+        assertThat(api.stored(ResourceType.CLAIM)).allMatch(KubeObject::terminating);
+    }
+
+    @Test
+    void dataStaysWhereTheCrdCannotBeRead() {
+        api.crd = () -> {
+            throw new KubeException(403, "Forbidden", "forbidden", null);
+        };
+
+        delete();
+
+        assertEveryClaimAndTableStays();
+    }
+
+    @Test
+    void anOrphaningDeletionLeavesEverything() {
+        api.put(history.resource().edit(json -> json.withArray("/metadata/finalizers").add("orphan")));
+
+        delete();
+
+        assertEveryClaimAndTableStays();
+        assertThat(api.stored(ResourceType.STATEFUL_SET)).hasSize(2).allMatch(set -> set.metadata().path("ownerReferences").isEmpty());
+    }
+
+    @Test
+    void retainInTheCleanupPolicyCountsAtDeletion() {
+        change(json -> json.withObject("/spec/reconcile/cleanup/unknownObjects").put("pvc", "Retain"));
+
+        delete();
+
+        assertEveryClaimAndTableStays();
+    }
+
+    @Test
+    void podsThatDecideForThemselvesGetNoSecurityContext() {
+        for (String own : List.of(
+                "{\"hostNetwork\": true}",
+                "{\"volumes\": [{\"name\": \"a\", \"hostPath\": {\"path\": \"/a\"}}]}",
+                "{\"initContainers\": [{\"name\": \"a\", \"securityContext\": {\"runAsUser\": 0}}]}")) {
+            KubeObject set = new KubeObject(Json.parse("{\"spec\": {\"template\": {\"spec\": " + own + "}}}"));
+            assertThat(PodSecurity.apply(set, OperatorConfig.Security.KUBERNETES)).isEqualTo(set);
+        }
+        assertThat(api.stored(ResourceType.POD)).allMatch(pod -> pod.spec().at("/securityContext/runAsUser").asInt(0) == 101);
+    }
+
+    private void change(Consumer<ObjectNode> tweak) {
+        history.tweak = tweak;
+        history.applySpec();
+        IntStream.range(0, 25).forEach(step -> history.calmStep());
+    }
+
+    private void delete() {
+        api.watcher = (before, after) -> {};
+        api.put(history.resource().edit(json -> json.withObjectProperty("metadata").put("deletionTimestamp", "2026-01-01T00:00:00Z")));
+        history.pass();
+        assertThat(history.resource().metadata().path("finalizers").toString()).doesNotContain("altinity");
+    }
+
+    private void assertEveryClaimAndTableStays() {
+        assertThat(api.stored(ResourceType.CLAIM)).hasSize(2).noneMatch(KubeObject::terminating);
+        assertThat(history.servers.rowsOn("chi-model-main-0-0")).isNotNull();
+    }
+
+    private String message(String condition) {
+        return Json.text(history.resource().condition(condition).path("message"));
+    }
+}
