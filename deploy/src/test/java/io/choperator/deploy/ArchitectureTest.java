@@ -1,8 +1,5 @@
 package io.choperator.deploy;
 
-import java.nio.file.Files;
-import org.junit.jupiter.api.Test;
-
 import static com.tngtech.archunit.base.DescribedPredicate.not;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.assignableTo;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
@@ -14,6 +11,8 @@ import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import io.choperator.core.kube.Kube;
 import java.net.Socket;
+import java.nio.file.Files;
+import org.junit.jupiter.api.Test;
 
 /** The lines between the layers. This module is the only one that sees them all. */
 class ArchitectureTest {

@@ -1,16 +1,15 @@
 package io.choperator.deploy;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.choperator.core.cli.RootCommand;
 import io.choperator.core.kube.Json;
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Stream;
-
-import static org.assertj.core.api.Assertions.assertThat;
-
-import java.io.StringWriter;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 

@@ -56,7 +56,7 @@ final class ChkPass {
             throw new Refusal(step.reason(), step.message());
         }
         DataVolume.mustStayAttached(installation, LiveMember.DATA_PATH);
-mustFollowItsXmlToResize();
+        mustFollowItsXmlToResize();
         describe(step);
         if (step.action() instanceof Action.Save save) {
             if (stillAsSeen()) {
@@ -228,13 +228,22 @@ mustFollowItsXmlToResize();
         }
     }
 
-/** With this setting on, Keeper ignores the changes to its Raft list, and a resize would never end. */
-private void mustFollowItsXmlToResize() {
-String setting = "settings/keeper_server/enable_reconfiguration";
-int members = live.state().roster().seats().size();
-if (members > 0 && members != installation.hosts().size() && installation.hosts().stream()
-.anyMatch(host -> host.changedInputs().contains(setting) || host.desired().startup().values().getOrDefault(setting, "").matches("(?i)1|true|yes|on"))) {
-throw new Refusal("ResizeRefused", "spec.configuration.settings.keeper_server/enable_reconfiguration: turn it off and let the members restart before you change replicasCount");
-}
-}
+    /** With this setting on, Keeper ignores the changes to its Raft list, and a resize would never end. */
+    private void mustFollowItsXmlToResize() {
+        String setting = "settings/keeper_server/enable_reconfiguration";
+        int members = live.state().roster().seats().size();
+        if (members > 0
+                && members != installation.hosts().size()
+                && installation.hosts().stream()
+                        .anyMatch(host -> host.changedInputs().contains(setting)
+                                || host.desired()
+                                        .startup()
+                                        .values()
+                                        .getOrDefault(setting, "")
+                                        .matches("(?i)1|true|yes|on"))) {
+            throw new Refusal(
+                    "ResizeRefused",
+                    "spec.configuration.settings.keeper_server/enable_reconfiguration: turn it off and let the members restart before you change replicasCount");
+        }
+    }
 }

@@ -1,14 +1,13 @@
 package io.choperator.e2e;
 
-import io.choperator.core.kube.Json;
-import io.choperator.e2e.harness.Result;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.choperator.core.kube.Json;
 import io.choperator.core.kube.KubeObject;
 import io.choperator.core.kube.ResourceType;
 import io.choperator.e2e.harness.Await;
 import io.choperator.e2e.harness.Pod;
+import io.choperator.e2e.harness.Result;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -61,12 +60,15 @@ class KeeperRollIT extends KeeperScenario {
         Set<JsonNode> published = new HashSet<>();
         AtomicInteger mostDown = new AtomicInteger();
 
-        KubeObject changed = ns.get(CHK, "k").edit(json -> json.withObject(Chi.CONTAINER).put("image", OTHER_IMAGE));
-Result plan = cluster.jarWithInput(changed.json().toString(), "plan", "-o", "json", "-f", "-");
-assertThat(plan.exitCode()).as(plan.err()).isEqualTo(2);
-assertThat(Json.text(Json.parse(plan.out()).at("/installations/0/restarts/2/host")) + "-0").isEqualTo(leader);
+        KubeObject changed =
+                ns.get(CHK, "k").edit(json -> json.withObject(Chi.CONTAINER).put("image", OTHER_IMAGE));
+        Result plan = cluster.jarWithInput(changed.json().toString(), "plan", "-o", "json", "-f", "-");
+        assertThat(plan.exitCode()).as(plan.err()).isEqualTo(2);
+        assertThat(Json.text(Json.parse(plan.out()).at("/installations/0/restarts/2/host")) + "-0")
+                .isEqualTo(leader);
 
-apply(3, OTHER_IMAGE, "Delete"); Await.until("every member is new and ready", () -> {
+        apply(3, OTHER_IMAGE, "Delete");
+        Await.until("every member is new and ready", () -> {
             List<KubeObject> pods = ns.list(ResourceType.POD);
             pods.stream().filter(pod -> !before.containsValue(pod.uid())).forEach(pod -> order.add(pod.name()));
             // While the leader restarts, the others' probes may catch the election.

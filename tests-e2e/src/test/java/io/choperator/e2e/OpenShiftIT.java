@@ -1,15 +1,14 @@
 package io.choperator.e2e;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
 import io.choperator.e2e.harness.Await;
 import io.choperator.e2e.harness.Images;
 import io.choperator.e2e.harness.Scenario;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
-
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
-
 import org.junit.jupiter.api.parallel.Isolated;
 
 /** Plays OpenShift's part: its API group exists, and admission gives each pod a user from the namespace's range. */
@@ -70,7 +69,8 @@ class OpenShiftIT extends Scenario {
 
             for (String pod : List.of("chi-new-main-0-0-0", "chk-new-cluster-0-0-0")) {
                 assertThat(ns.pod(pod).exec("id", "-u").orFail()).isEqualTo(UID);
-                assertThat(ns.pod(pod).get().spec().path("securityContext").has("fsGroup")).isFalse();
+                assertThat(ns.pod(pod).get().spec().path("securityContext").has("fsGroup"))
+                        .isFalse();
             }
             assertThat(ns.podUids()).containsAllEntriesOf(pods);
         } finally {

@@ -27,7 +27,7 @@ record Answer(Optional<ServerState> state, String problem, boolean loginRefused,
         return state.filter(known -> known.readOnlyTables() > 0).isPresent();
     }
 
-boolean replicates() {
-return state.filter(known -> known.replicatedTables() > 0).isPresent();
-}
+    boolean replicates() {
+        return state.filter(known -> known.replicatedTables() > 0).isPresent();
+    }
 }

@@ -79,12 +79,12 @@ public final class ChiReconciler implements Workflow<ChiRendering> {
         reportTemplates(installation.rendered(), steps.report());
         offerForScraping(fleet);
         DataVolume.mustStayAttached(installation, ChiMarks.DATA_PATH);
-List<Write> adoptions = StrayPods.adoption(installation);
-if (!adoptions.isEmpty()) {
-steps.report().waiting("Removing", "giving a removed host's pod its StatefulSet back");
-steps.require(adoptions);
-return;
-}
+        List<Write> adoptions = StrayPods.adoption(installation);
+        if (!adoptions.isEmpty()) {
+            steps.report().waiting("Removing", "giving a removed host's pod its StatefulSet back");
+            steps.require(adoptions);
+            return;
+        }
 
         List<Departure> departures = Departure.judgeAll(fleet, servers);
         Provisions provisions = new Provisions(fleet, memory.provisioning());

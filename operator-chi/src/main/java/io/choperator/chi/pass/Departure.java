@@ -1,7 +1,5 @@
 package io.choperator.chi.pass;
 
-import java.util.stream.Stream;
-
 import io.choperator.chi.render.ChiRendering;
 import io.choperator.chi.sql.Servers;
 import io.choperator.chi.sql.SqlEndpoint;
@@ -10,7 +8,6 @@ import io.choperator.core.apply.Children;
 import io.choperator.core.apply.Consent;
 import io.choperator.core.kube.Json;
 import io.choperator.core.kube.KubeObject;
-import io.choperator.core.kube.ResourceType;
 import io.choperator.core.rollout.DataVolume;
 import io.choperator.core.rollout.Installation;
 import io.choperator.core.rollout.Pods;
@@ -18,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * A host that the spec no longer has, and whether it may go.
@@ -114,8 +112,15 @@ record Departure(
         }
         if (departure.endpoint.isEmpty() && !consented) {
             // Its template is no longer kept up, so a failing one stays failing.
-boolean failing = installation.children().podOf(statefulSet).flatMap(Pods::fault).isPresent();
-return departure.with("it is not running, so its rows cannot be counted; put it back in the spec until it runs or, " + departure.howToConsent(), failing);
+            boolean failing = installation
+                    .children()
+                    .podOf(statefulSet)
+                    .flatMap(Pods::fault)
+                    .isPresent();
+            return departure.with(
+                    "it is not running, so its rows cannot be counted; put it back in the spec until it runs or, "
+                            + departure.howToConsent(),
+                    failing);
         }
         return departure.checkRows(servers);
     }
@@ -127,12 +132,15 @@ return departure.with("it is not running, so its rows cannot be counted; put it 
         DataVolume volume = DataVolume.of(statefulSet, "clickhouse", ChiMarks.DATA_PATH);
         boolean onOwnClaim = volume.claim().endsWith("-" + statefulSet.name() + "-0");
         boolean neverJoined = !ChiMarks.startsInService(statefulSet)
-                && Stream.concat(children.claimsOf(statefulSet).stream(), children.podOf(statefulSet).stream()).noneMatch(ChiMarks::joined);
+                && Stream.concat(children.claimsOf(statefulSet).stream(), children.podOf(statefulSet).stream())
+                        .noneMatch(ChiMarks::joined);
         List<KubeObject> claims = children.claimsOf(statefulSet);
-boolean nowhereToKeepIt = (volume.description().isEmpty() || onOwnClaim)
-&& children.podOf(statefulSet).filter(Pods::running).isEmpty()
-&& claims.stream().allMatch(found -> Json.text(found.spec().path("volumeName")).isEmpty());
-return neverJoined || nowhereToKeepIt;
+        boolean nowhereToKeepIt = (volume.description().isEmpty() || onOwnClaim)
+                && children.podOf(statefulSet).filter(Pods::running).isEmpty()
+                && claims.stream()
+                        .allMatch(found ->
+                                Json.text(found.spec().path("volumeName")).isEmpty());
+        return neverJoined || nowhereToKeepIt;
     }
 
     private String howToConsent() {

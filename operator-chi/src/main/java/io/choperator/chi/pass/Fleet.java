@@ -138,8 +138,8 @@ final class Fleet {
     HostPlan planFor(Server server) {
         LiveHost host = server.host();
         DesiredHost desired = host.desired();
-        boolean sameVolume = DataVolume.inUse(host, ChiMarks.DATA_PATH)
-                .equals(DataVolume.wanted(desired, ChiMarks.DATA_PATH));
+        boolean sameVolume =
+                DataVolume.inUse(host, ChiMarks.DATA_PATH).equals(DataVolume.wanted(desired, ChiMarks.DATA_PATH));
         return new HostPlan(
                 installation,
                 host,

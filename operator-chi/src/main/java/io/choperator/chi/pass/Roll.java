@@ -76,7 +76,7 @@ record Roll(Fleet fleet, List<Departure> departures, Servers servers, Prober pro
                 host.changedInputs(),
                 host.pod().filter(Drain::begun).isPresent(),
                 host.canary(),
-server.answers() || server.answer().loginRefused(),
+                server.answers() || server.answer().loginRefused(),
                 host.pod().flatMap(Pods::fault).isPresent(),
                 outdated ? hold(server) : "");
     }
@@ -111,8 +111,10 @@ server.answers() || server.answer().loginRefused(),
                     : Health.IMPAIRED;
         }
         // A wiped disk has nothing to catch up on.
-boolean emptied = !answer.replicates() && fleet.peersOf(server).stream().anyMatch(peer -> peer.answer().replicates());
-if ((answer.caughtUp(server.policy().maxReplicaDelay()) && !emptied) || fleet.shard(server.shard()).size() == 1
+        boolean emptied = !answer.replicates()
+                && fleet.peersOf(server).stream().anyMatch(peer -> peer.answer().replicates());
+        if ((answer.caughtUp(server.policy().maxReplicaDelay()) && !emptied)
+                || fleet.shard(server.shard()).size() == 1
                 || ignoresReplication()) {
             return Health.HEALTHY;
         }

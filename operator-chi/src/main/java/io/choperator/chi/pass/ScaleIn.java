@@ -1,12 +1,5 @@
 package io.choperator.chi.pass;
 
-import io.choperator.core.apply.Marks;
-import io.choperator.core.apply.Refusal;
-import io.choperator.core.rollout.LiveHost;
-import java.util.ArrayList;
-import java.util.Set;
-import java.util.stream.Collectors;
-
 import io.choperator.chi.render.ChiRendering;
 import io.choperator.chi.render.ClusterPolicy;
 import io.choperator.chi.sql.Servers;

@@ -109,9 +109,9 @@ final class GrantCheck {
         }
         boolean granting = parts.group(1).equalsIgnoreCase("GRANT");
         if (!PRIVILEGES.matcher(parts.group(2)).find()) {
-if (!granting) {
-return Verdict.failed("revokes a role, which the users' config cannot");
-}
+            if (!granting) {
+                return Verdict.failed("revokes a role, which the users' config cannot");
+            }
             for (String role : parts.group(2).split(",", -1)) {
                 if (!defines(wanted, role.strip().replaceAll("^[`'\"]|[`'\"]$", ""))) {
                     return Verdict.failed("has no ON, and " + role.strip() + " is not a declared role");

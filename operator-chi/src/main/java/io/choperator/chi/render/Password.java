@@ -1,12 +1,11 @@
 package io.choperator.chi.render;
 
-import io.choperator.core.spec.MissingReferenceException;
-import io.choperator.core.spec.Problem;
-
 import io.choperator.core.render.Context;
 import io.choperator.core.render.Digests;
 import io.choperator.core.render.SecretReader;
 import io.choperator.core.spec.InvalidSpecException;
+import io.choperator.core.spec.MissingReferenceException;
+import io.choperator.core.spec.Problem;
 import io.choperator.core.spec.SecretRef;
 import io.choperator.core.spec.Setting;
 import java.util.List;
@@ -84,10 +83,12 @@ record Password(
         boolean viaVariable = ref != null && !form.equals(READ_FORM);
         if (element.equals(PLAIN)) {
             if (value.filter(String::isEmpty).isPresent()) {
-// Adopted pods have it in a variable already, and waiting would not close the account.
-if (!context.inputs().offline() && context.inputs().secretDelivery().mounted()) {
-throw new MissingReferenceException("WaitingForSecret", new Problem(setting.path(), "the Secret's value is empty"));
-}
+                // Adopted pods have it in a variable already, and waiting would not close the account.
+                if (!context.inputs().offline()
+                        && context.inputs().secretDelivery().mounted()) {
+                    throw new MissingReferenceException(
+                            "WaitingForSecret", new Problem(setting.path(), "the Secret's value is empty"));
+                }
                 context.problems()
                         .warn(setting.path(), "the Secret's value is empty, so anyone can log in as this user");
             }

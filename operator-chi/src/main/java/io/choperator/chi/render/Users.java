@@ -35,8 +35,9 @@ final class Users {
     private static final String PATH = "spec.configuration.users";
     private static final String ADDRESSES = "networks/ip";
     private static final List<String> ANYWHERE = List.of("::/0", "0.0.0.0/0");
-    private static final List<String> SWITCHES = List.of("access_management", "named_collection_control", "show_named_collections_secrets");
-private static final Pattern OTHER_LOGIN = Pattern.compile(
+    private static final List<String> SWITCHES =
+            List.of("access_management", "named_collection_control", "show_named_collections_secrets");
+    private static final Pattern OTHER_LOGIN = Pattern.compile(
             "(no_password|ldap|kerberos|ssl_certificates|ssh_keys|http_authentication|jwt|auth_methods|password_\\w+)(/.*)?");
 
     private final Context context;
@@ -176,9 +177,9 @@ private static final Pattern OTHER_LOGIN = Pattern.compile(
             return;
         }
         // A server asks only whether this element is there.
-keys.computeIfPresent("no_password", (key, setting) -> isOff(setting) ? null : setting);
-keepSwitchesFromGrants(name, keys);
-OperatorConfig.UserDefaults defaults = context.config().userDefaults();
+        keys.computeIfPresent("no_password", (key, setting) -> isOff(setting) ? null : setting);
+        keepSwitchesFromGrants(name, keys);
+        OperatorConfig.UserDefaults defaults = context.config().userDefaults();
         if (password.isPresent()) {
             putPassword(name, password.get());
         } else if (hasOtherLogin(name, keys)) {
@@ -211,27 +212,29 @@ OperatorConfig.UserDefaults defaults = context.config().userDefaults();
     }
 
     /** A server does not start with a user that has both, and the image gives {@code default} some of the switches. */
-private void keepSwitchesFromGrants(String name, SortedMap<String, Setting> keys) {
-Setting grants = keys.get("grants/query");
-if (grants == null || grants.removal()) {
-return;
-}
-keys.forEach((key, setting) -> {
-boolean on = SWITCHES.contains(key) ? !isOff(setting) : key.matches("allow_(databases|dictionaries)(/.*)?");
-if (on && !setting.removal()) {
-context.problems().errorInCluster(setting.path(), "cannot stand beside grants; say it with a GRANT");
-}
-});
-if (name.equals(DEFAULT)) {
-SWITCHES.stream().filter(key -> !keys.containsKey(key)).forEach(key -> xml.putEmpty(name + "/" + key, XmlSettings.REMOVE));
-}
-}
+    private void keepSwitchesFromGrants(String name, SortedMap<String, Setting> keys) {
+        Setting grants = keys.get("grants/query");
+        if (grants == null || grants.removal()) {
+            return;
+        }
+        keys.forEach((key, setting) -> {
+            boolean on = SWITCHES.contains(key) ? !isOff(setting) : key.matches("allow_(databases|dictionaries)(/.*)?");
+            if (on && !setting.removal()) {
+                context.problems().errorInCluster(setting.path(), "cannot stand beside grants; say it with a GRANT");
+            }
+        });
+        if (name.equals(DEFAULT)) {
+            SWITCHES.stream()
+                    .filter(key -> !keys.containsKey(key))
+                    .forEach(key -> xml.putEmpty(name + "/" + key, XmlSettings.REMOVE));
+        }
+    }
 
-private static boolean isOff(Setting setting) {
-return setting.secret() == null && !setting.removal() && setting.text().matches("(?i)0|false|no|off");
-}
+    private static boolean isOff(Setting setting) {
+        return setting.secret() == null && !setting.removal() && setting.text().matches("(?i)0|false|no|off");
+    }
 
-/** Whether the user logs in some other way, or has its password in one of the user's own files. */
+    /** Whether the user logs in some other way, or has its password in one of the user's own files. */
     private boolean hasOtherLogin(String name, SortedMap<String, Setting> keys) {
         if (keys.entrySet().stream()
                 .anyMatch(key -> !key.getValue().removal()

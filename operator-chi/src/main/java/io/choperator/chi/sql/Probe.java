@@ -75,7 +75,7 @@ final class Probe {
                         hasProfile ? state.text("users") : "",
                         hasProfile ? state.text("secrets") : ""),
                 state.number("tables"),
-replicated,
+                replicated,
                 readOnly,
                 Duration.ofSeconds(state.number("delay")),
                 backlog,

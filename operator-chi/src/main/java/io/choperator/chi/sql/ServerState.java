@@ -15,7 +15,7 @@ public record ServerState(
         String version,
         LoadedConfig config,
         long tables,
-long replicatedTables,
+        long replicatedTables,
         long readOnlyTables,
         Duration delay,
         long backlog,

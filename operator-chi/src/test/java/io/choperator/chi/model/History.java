@@ -1,8 +1,5 @@
 package io.choperator.chi.model;
 
-import java.util.function.Consumer;
-import tools.jackson.databind.node.ObjectNode;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.choperator.chi.ChiKinds;
@@ -32,6 +29,8 @@ import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.function.Consumer;
+import tools.jackson.databind.node.ObjectNode;
 
 /** One installation on a model cluster, under the real reconciler. Every write is checked for harm as it is made. */
 final class History {
@@ -58,7 +57,7 @@ final class History {
     int size = 1;
     int reloadableSetting = 100;
     boolean consent;
-Consumer<ObjectNode> tweak = resource -> {};
+    Consumer<ObjectNode> tweak = resource -> {};
 
     private Instant now = Instant.parse("2026-01-01T00:00:00Z");
     private Reconciler reconciler;
@@ -76,7 +75,7 @@ Consumer<ObjectNode> tweak = resource -> {};
         applySpec();
         settle();
         api.stored(ResourceType.POD).forEach(servers::createTable);
-now = now.plusSeconds(60);
+        now = now.plusSeconds(60);
     }
 
     KubeObject resource() {
@@ -86,7 +85,7 @@ now = now.plusSeconds(60);
     void applySpec() {
         api.put(resource().edit(json -> {
             json.set("spec", Json.parse(SPEC.formatted(reloadableSetting, shards, replicas, image, size)));
-tweak.accept(json);
+            tweak.accept(json);
             Metadata.annotations(json).put(Marks.ALLOW_DATA_LOSS, consent ? "main" : "");
         }));
     }
@@ -156,7 +155,7 @@ tweak.accept(json);
                     .as("%s is deleted though its host is in the spec", before)
                     .isFalse();
         }
-        if (before.is(ResourceType.POD) && hasRows(before) && Pods.ready(before) ) {
+        if (before.is(ResourceType.POD) && hasRows(before) && Pods.ready(before)) {
             if (after == null || (ModelServers.serves(before) && !ModelServers.serves(after))) {
                 mustLeaveAReplica(before);
             }

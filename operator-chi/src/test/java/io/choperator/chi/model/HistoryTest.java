@@ -1,9 +1,5 @@
 package io.choperator.chi.model;
 
-import org.junit.jupiter.api.Test;
-
-import java.util.Objects;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.choperator.core.kube.Json;
@@ -11,24 +7,26 @@ import io.choperator.core.kube.KubeObject;
 import io.choperator.core.kube.ResourceType;
 import io.choperator.core.status.Phase;
 import java.util.List;
-import java.util.stream.LongStream;
+import java.util.Objects;
 import java.util.Random;
 import java.util.Set;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
 
 /** Random spec changes, pod and volume failures, stale caches, failed calls and operator restarts. */
 class HistoryTest {
     @Test
-void keepsAReplicaAndEveryRowAndConverges() {
-LongStream.range(0, Integer.getInteger("histories", 1000)).parallel().forEach(seed -> {
-try {
-run(seed);
-} catch (AssertionError | RuntimeException failure) {
-throw new AssertionError("seed " + seed + ": " + failure.getMessage(), failure);
-}
-});
-}
+    void keepsAReplicaAndEveryRowAndConverges() {
+        LongStream.range(0, Integer.getInteger("histories", 1000)).parallel().forEach(seed -> {
+            try {
+                run(seed);
+            } catch (AssertionError | RuntimeException failure) {
+                throw new AssertionError("seed " + seed + ": " + failure.getMessage(), failure);
+            }
+        });
+    }
 
-private static void run(long seed) {
+    private static void run(long seed) {
         History history = new History(seed, 1 + Math.floorMod(seed, 2), 2);
         for (int step = 0; step < 30; step++) {
             disturb(history);
@@ -46,12 +44,12 @@ private static void run(long seed) {
         history.settle();
 
         history.servers.acknowledged.forEach((shard, rows) -> assertThat(history.api.stored(ResourceType.POD).stream()
-.filter(pod -> ModelServers.shardOf(pod).equals(shard))
-.map(pod -> history.servers.rowsOn(ModelServers.hostOf(pod)))
-.filter(Objects::nonNull)
-.flatMap(Set::stream))
-.as("shard %s has every acknowledged row", shard)
-.containsAll(rows));
+                        .filter(pod -> ModelServers.shardOf(pod).equals(shard))
+                        .map(pod -> history.servers.rowsOn(ModelServers.hostOf(pod)))
+                        .filter(Objects::nonNull)
+                        .flatMap(Set::stream))
+                .as("shard %s has every acknowledged row", shard)
+                .containsAll(rows));
         if (Phase.ABORTED.shownBy(history.resource())) {
             assertThat(Json.text(history.resource().condition("Degraded").path("reason")))
                     .isEqualTo("RemovalRefused");

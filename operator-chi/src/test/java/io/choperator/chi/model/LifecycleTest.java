@@ -1,5 +1,7 @@
 package io.choperator.chi.model;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.choperator.core.config.OperatorConfig;
 import io.choperator.core.kube.Json;
 import io.choperator.core.kube.KubeException;
@@ -14,8 +16,6 @@ import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.node.ObjectNode;
-
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Renames, pauses, claim verdicts and deletion, on the model cluster. */
 class LifecycleTest {
@@ -37,7 +37,11 @@ class LifecycleTest {
         Consumer<ObjectNode> moved = json -> {
             json.withObject("/spec/defaults/templates").remove("dataVolumeClaimTemplate");
             json.withObject("/spec/configuration/settings").put("path", "/data/");
-            json.withObject("/spec/templates/podTemplates/0/spec/containers/0").putArray("volumeMounts").addObject().put("name", "data").put("mountPath", "/data");
+            json.withObject("/spec/templates/podTemplates/0/spec/containers/0")
+                    .putArray("volumeMounts")
+                    .addObject()
+                    .put("name", "data")
+                    .put("mountPath", "/data");
             json.withObjectProperty("spec").put("stop", "yes");
         };
         change(moved);
@@ -57,13 +61,16 @@ class LifecycleTest {
         change(json -> json.withObjectProperty("spec").put("suspend", "yes"));
 
         assertThat(api.stored(ResourceType.SERVICE, "clickhouse-model")).isNull();
-        assertThat(api.stored(ResourceType.POD)).allMatch(pod -> ModelNode.image(pod.spec()).equals("server:1"));
+        assertThat(api.stored(ResourceType.POD))
+                .allMatch(pod -> ModelNode.image(pod.spec()).equals("server:1"));
         assertThat(history.resource().conditionHolds("Ready")).isTrue();
     }
 
     @Test
     void theVerdictNamesEveryClaimInOrderAndOutlivesAnOperatorThatCannotReadThem() {
-        api.stored(ResourceType.CLAIM).forEach(claim -> api.put(claim.edit(json -> json.putObject("status").put("phase", "Pending"))));
+        api.stored(ResourceType.CLAIM)
+                .forEach(claim ->
+                        api.put(claim.edit(json -> json.putObject("status").put("phase", "Pending"))));
         history.restartOperator();
         history.pass();
         String verdict = "PersistentVolumeClaim data-chi-model-main-0-0-0 is not provisioned;"
@@ -106,12 +113,15 @@ class LifecycleTest {
 
     @Test
     void anOrphaningDeletionLeavesEverything() {
-        api.put(history.resource().edit(json -> json.withArray("/metadata/finalizers").add("orphan")));
+        api.put(history.resource()
+                .edit(json -> json.withArray("/metadata/finalizers").add("orphan")));
 
         delete();
 
         assertEveryClaimAndTableStays();
-        assertThat(api.stored(ResourceType.STATEFUL_SET)).hasSize(2).allMatch(set -> set.metadata().path("ownerReferences").isEmpty());
+        assertThat(api.stored(ResourceType.STATEFUL_SET))
+                .hasSize(2)
+                .allMatch(set -> set.metadata().path("ownerReferences").isEmpty());
     }
 
     @Test
@@ -130,9 +140,11 @@ class LifecycleTest {
                 "{\"volumes\": [{\"name\": \"a\", \"hostPath\": {\"path\": \"/a\"}}]}",
                 "{\"initContainers\": [{\"name\": \"a\", \"securityContext\": {\"runAsUser\": 0}}]}")) {
             KubeObject set = new KubeObject(Json.parse("{\"spec\": {\"template\": {\"spec\": " + own + "}}}"));
-            assertThat(PodSecurity.apply(set, OperatorConfig.Security.KUBERNETES)).isEqualTo(set);
+            assertThat(PodSecurity.apply(set, OperatorConfig.Security.KUBERNETES))
+                    .isEqualTo(set);
         }
-        assertThat(api.stored(ResourceType.POD)).allMatch(pod -> pod.spec().at("/securityContext/runAsUser").asInt(0) == 101);
+        assertThat(api.stored(ResourceType.POD))
+                .allMatch(pod -> pod.spec().at("/securityContext/runAsUser").asInt(0) == 101);
     }
 
     private void change(Consumer<ObjectNode> tweak) {
@@ -143,7 +155,8 @@ class LifecycleTest {
 
     private void delete() {
         api.watcher = (before, after) -> {};
-        api.put(history.resource().edit(json -> json.withObjectProperty("metadata").put("deletionTimestamp", "2026-01-01T00:00:00Z")));
+        api.put(history.resource()
+                .edit(json -> json.withObjectProperty("metadata").put("deletionTimestamp", "2026-01-01T00:00:00Z")));
         history.pass();
         assertThat(history.resource().metadata().path("finalizers").toString()).doesNotContain("altinity");
     }

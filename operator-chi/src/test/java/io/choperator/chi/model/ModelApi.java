@@ -30,8 +30,8 @@ final class ModelApi implements Kube, Reads {
     private int version = 1;
 
     double failureRate;
-boolean cacheIsDown;
-Supplier<Optional<KubeObject>> crd = () -> Optional.of(KubeObject.of(ResourceType.CRD, "", "crd"));
+    boolean cacheIsDown;
+    Supplier<Optional<KubeObject>> crd = () -> Optional.of(KubeObject.of(ResourceType.CRD, "", "crd"));
 
     /** Told of each of the operator's writes before it is stored. The second is null for a deletion. */
     BiConsumer<KubeObject, KubeObject> watcher = (before, after) -> {};
@@ -76,7 +76,7 @@ Supplier<Optional<KubeObject>> crd = () -> Optional.of(KubeObject.of(ResourceTyp
 
     void refreshCache(ResourceType type) {
         ofKind(cache, type).clear();
-cache.putAll(ofKind(store, type));
+        cache.putAll(ofKind(store, type));
     }
 
     @Override
@@ -91,9 +91,9 @@ cache.putAll(ofKind(store, type));
 
     @Override
     public List<KubeObject> children(InstallationKind kind, ObjectKey installation) {
-if (cacheIsDown) {
-throw new KubeException(403, "Forbidden", "cannot list claims", null);
-}
+        if (cacheIsDown) {
+            throw new KubeException(403, "Forbidden", "cannot list claims", null);
+        }
         return cache.values().stream()
                 .filter(object -> !object.kind().equals(kind.type().kind()))
                 .toList();
@@ -103,9 +103,9 @@ throw new KubeException(403, "Forbidden", "cannot list claims", null);
     public Optional<KubeObject> get(ResourceType type, ObjectKey key) {
         mayFail("get " + type.kind() + " " + key.name());
         if (type.equals(ResourceType.CRD)) {
-return crd.get();
-}
-if (type.plural().equals("persistentvolumes")) {
+            return crd.get();
+        }
+        if (type.plural().equals("persistentvolumes")) {
             return Optional.of(
                     new KubeObject(Json.parse("{\"spec\": {\"persistentVolumeReclaimPolicy\": \"Delete\"}}")));
         }
@@ -186,7 +186,9 @@ if (type.plural().equals("persistentvolumes")) {
         KubeObject pod = stored(ResourceType.POD, statefulSet.name() + "-0");
         if (pod != null) {
             // The garbage collector frees the pod before it lets the StatefulSet go.
-cache.put(pod.toString(), put(pod.edit(json -> json.withObjectProperty("metadata").remove("ownerReferences"))));
+            cache.put(
+                    pod.toString(),
+                    put(pod.edit(json -> json.withObjectProperty("metadata").remove("ownerReferences"))));
         }
     }
 
@@ -238,7 +240,7 @@ cache.put(pod.toString(), put(pod.edit(json -> json.withObjectProperty("metadata
         });
     }
 
-private static Map<String, KubeObject> ofKind(TreeMap<String, KubeObject> objects, ResourceType type) {
-return objects.subMap(type.kind() + " ", type.kind() + "!");
-}
+    private static Map<String, KubeObject> ofKind(TreeMap<String, KubeObject> objects, ResourceType type) {
+        return objects.subMap(type.kind() + " ", type.kind() + "!");
+    }
 }

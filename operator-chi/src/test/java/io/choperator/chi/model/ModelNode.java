@@ -42,7 +42,8 @@ record ModelNode(ModelApi api, ModelServers servers, Random random) {
         String name = set.name() + "-0";
         KubeObject pod = api.stored(ResourceType.POD, name);
         if (pod != null && isOrphan(pod)) {
-            api.put(pod.edit(json -> json.withArray("/metadata/ownerReferences").addObject().put("kind", "StatefulSet")));
+            api.put(pod.edit(json ->
+                    json.withArray("/metadata/ownerReferences").addObject().put("kind", "StatefulSet")));
         } else if (set.spec().path("replicas").asInt() == 0) {
             if (pod != null && !pod.terminating()) {
                 api.remove(pod);
@@ -50,9 +51,15 @@ record ModelNode(ModelApi api, ModelServers servers, Random random) {
         } else if (pod == null && claimIsUsable(set)) {
             api.put(KubeObject.of(ResourceType.POD, set.namespace(), name).edit(json -> {
                 Metadata.merge(json.withObjectProperty("metadata"), set.spec().at("/template/metadata"));
-json.withArray("/metadata/ownerReferences").addObject().put("kind", "StatefulSet");
+                json.withArray("/metadata/ownerReferences").addObject().put("kind", "StatefulSet");
                 json.set("spec", set.spec().at("/template/spec").deepCopy());
-json.withObjectProperty("spec").set("subdomain", set.spec().path("serviceName")).withArrayProperty("volumes").addObject().put("name", "data").putObject("persistentVolumeClaim").put("claimName", "data-" + name);
+                json.withObjectProperty("spec")
+                        .set("subdomain", set.spec().path("serviceName"))
+                        .withArrayProperty("volumes")
+                        .addObject()
+                        .put("name", "data")
+                        .putObject("persistentVolumeClaim")
+                        .put("claimName", "data-" + name);
             }));
         }
     }
@@ -113,7 +120,7 @@ json.withObjectProperty("spec").set("subdomain", set.spec().path("serviceName"))
         }
     }
 
-private static boolean isOrphan(KubeObject pod) {
-return pod.metadata().path("ownerReferences").isEmpty();
-}
+    private static boolean isOrphan(KubeObject pod) {
+        return pod.metadata().path("ownerReferences").isEmpty();
+    }
 }

@@ -101,7 +101,8 @@ final class ModelServers implements Servers {
         return new ServerState(
                 "26.7",
                 loaded.get(pod.uid()),
-                rows == null ? 0 : 1, rows == null ? 0 : 1,
+                rows == null ? 0 : 1,
+                rows == null ? 0 : 1,
                 0,
                 Duration.ofMinutes(fresh ? 0 : 1),
                 missing,

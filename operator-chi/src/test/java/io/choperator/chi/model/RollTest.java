@@ -1,13 +1,11 @@
 package io.choperator.chi.model;
 
-import io.choperator.core.apply.Marks;
-import io.choperator.core.apply.Metadata;
-
-import io.choperator.core.kube.KubeObject;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.choperator.core.apply.Marks;
+import io.choperator.core.apply.Metadata;
 import io.choperator.core.kube.Json;
+import io.choperator.core.kube.KubeObject;
 import io.choperator.core.kube.ResourceType;
 import io.choperator.core.status.Phase;
 import java.util.List;
@@ -21,10 +19,14 @@ class RollTest {
     @Test
     void oneChangeRestartsEachHostOnceAndSaysWhy() {
         KubeObject topology = history.api.stored(ResourceType.CONFIG_MAP, "chi-model-common-configd");
-history.image = "server:2"; history.applySpec(); history.settle();
+        history.image = "server:2";
+        history.applySpec();
+        history.settle();
 
-assertThat(history.api.stored(ResourceType.CONFIG_MAP, topology.name())).as("never written").isEqualTo(topology);
-assertThat(restarts())
+        assertThat(history.api.stored(ResourceType.CONFIG_MAP, topology.name()))
+                .as("never written")
+                .isEqualTo(topology);
+        assertThat(restarts())
                 .hasSize(6)
                 .doesNotHaveDuplicates()
                 .allMatch(event -> event.endsWith("container clickhouse image changed"));
@@ -99,32 +101,36 @@ assertThat(restarts())
         assertThat(Json.text(history.resource().condition("Progressing").path("message")))
                 .contains("is not caught up");
 
-history.tweak = json -> Metadata.annotations(json).put("clickhouse-operator/ignore-replication", "true");
-history.applySpec();
-for (int step = 0; step < 5; step++) {
-history.node.tick(1);
-ResourceType.CHILDREN.forEach(history.api::refreshCache);
-history.pass();
-}
-assertThat(restarts()).isNotEmpty();
-}
+        history.tweak = json -> Metadata.annotations(json).put("clickhouse-operator/ignore-replication", "true");
+        history.applySpec();
+        for (int step = 0; step < 5; step++) {
+            history.node.tick(1);
+            ResourceType.CHILDREN.forEach(history.api::refreshCache);
+            history.pass();
+        }
+        assertThat(restarts()).isNotEmpty();
+    }
 
-@Test
-void kubectlRolloutRestartRestartsThatHost() {
-history.api.put(history.api.stored(ResourceType.STATEFUL_SET, "chi-model-main-1-0").edit(json -> json.withObject("/spec/template/metadata/annotations").put("kubectl.kubernetes.io/restartedAt", "now")));
-history.settle();
+    @Test
+    void kubectlRolloutRestartRestartsThatHost() {
+        history.api.put(history.api
+                .stored(ResourceType.STATEFUL_SET, "chi-model-main-1-0")
+                .edit(json -> json.withObject("/spec/template/metadata/annotations")
+                        .put("kubectl.kubernetes.io/restartedAt", "now")));
+        history.settle();
 
-assertThat(restarts()).singleElement().asString().contains("chi-model-main-1-0", "rollout restart");
-}
+        assertThat(restarts()).singleElement().asString().contains("chi-model-main-1-0", "rollout restart");
+    }
 
-/** What is stored on pods must never change for a given spec, or an upgrade would restart them all. */
-@Test
-void theStoredDigestsAreFixed() {
-assertThat(history.api.stored(ResourceType.POD, "chi-model-main-0-0-0").annotation(Marks.STARTED_WITH)).isEqualTo("""
+    /** What is stored on pods must never change for a given spec, or an upgrade would restart them all. */
+    @Test
+    void theStoredDigestsAreFixed() {
+        assertThat(history.api.stored(ResourceType.POD, "chi-model-main-0-0-0").annotation(Marks.STARTED_WITH))
+                .isEqualTo("""
 {"container clickhouse image":"c38b64eb4b3d","container clickhouse name":"dbb24696b204",\
 "container clickhouse volumeMounts":"9a31d42eb304","pod identity":"556b1c6f2623",\
 "ports":"a3aa2beab531","settings/max_concurrent_queries":"ad5736686512"}""");
-}
+    }
 
     private List<String> restarts() {
         return history.events.stream()

@@ -173,25 +173,33 @@ class SecretsTest {
         return texts(substitutions(chi), element.getAttribute("incl"));
     }
 
-@Test
-void noLoginIsLeftOpenByAnEmptySecretOrAFalseSwitch() {
-ChiRendering empty = render(MANIFEST.formatted("").replace("s3/key: *secret", "").replace(", secret: *secret", ""));
-ChiRendering off = render("spec: {configuration: {users: {app/no_password: false}}}");
+    @Test
+    void noLoginIsLeftOpenByAnEmptySecretOrAFalseSwitch() {
+        ChiRendering empty =
+                render(MANIFEST.formatted("").replace("s3/key: *secret", "").replace(", secret: *secret", ""));
+        ChiRendering off = render("spec: {configuration: {users: {app/no_password: false}}}");
 
-assertThat(everything(empty).toString() + users(empty)).doesNotContain(Digests.sha256("")).contains("0".repeat(64));
-assertThat(users(off)).doesNotContain("no_password");
-}
+        assertThat(everything(empty).toString() + users(empty))
+                .doesNotContain(Digests.sha256(""))
+                .contains("0".repeat(64));
+        assertThat(users(off)).doesNotContain("no_password");
+    }
 
-@Test
-void grantsNeverStandBesideTheOlderSwitches() {
-String grants = "spec: {configuration: {users: {default/grants/query: [GRANT SELECT ON *.*]%s}}}";
+    @Test
+    void grantsNeverStandBesideTheOlderSwitches() {
+        String grants = "spec: {configuration: {users: {default/grants/query: [GRANT SELECT ON *.*]%s}}}";
 
-assertThat(users(render(grants.formatted("")))).contains("<access_management remove=");
-assertThatThrownBy(() -> render(grants.formatted(", default/access_management: 1"))).hasMessageContaining("default/access_management");
-}
+        assertThat(users(render(grants.formatted("")))).contains("<access_management remove=");
+        assertThatThrownBy(() -> render(grants.formatted(", default/access_management: 1")))
+                .hasMessageContaining("default/access_management");
+    }
 
-@Test
-void warnsOfDataThatGoesWithItsPod() {
-assertThat(render("spec: {defaults: {storageManagement: {reclaimPolicy: Retain}}}").rendering().warnings().toString()).contains("data is lost with its pod", "Retain keeps nothing");
-}
+    @Test
+    void warnsOfDataThatGoesWithItsPod() {
+        assertThat(render("spec: {defaults: {storageManagement: {reclaimPolicy: Retain}}}")
+                        .rendering()
+                        .warnings()
+                        .toString())
+                .contains("data is lost with its pod", "Retain keeps nothing");
+    }
 }

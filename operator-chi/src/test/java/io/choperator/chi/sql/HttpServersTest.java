@@ -34,7 +34,10 @@ class HttpServersTest {
                 .isEqualTo(new ServerState(
                         "26.7",
                         new LoadedConfig("c", "h", "1111111111111111", "2"),
-                        3, 0, 0, Duration.ZERO,
+                        3,
+                        0,
+                        0,
+                        Duration.ZERO,
                         0,
                         Duration.ofMillis(1500)));
         assertThat(host.requests()).hasSize(1);

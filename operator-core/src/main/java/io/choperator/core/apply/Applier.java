@@ -5,7 +5,6 @@ import io.choperator.core.kube.Kube;
 import io.choperator.core.kube.KubeException;
 import io.choperator.core.kube.KubeObject;
 import io.choperator.core.kube.ResourceType;
-import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import tools.jackson.databind.node.ObjectNode;

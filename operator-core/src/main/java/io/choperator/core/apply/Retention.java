@@ -28,8 +28,9 @@ public record Retention(Owner owner, Optional<Rendering> rendering) {
         return !claim.label(policy).equals("Delete")
                 || template.equals(claim.name())
                 || retainedInSpec(template)
-|| rendering.map(rendered -> rendered.directives().keptKinds().contains(ResourceType.CLAIM))
-.orElseGet(() -> owner.resource().spec().toString().contains(RETAIN))
+                || rendering
+                        .map(rendered -> rendered.directives().keptKinds().contains(ResourceType.CLAIM))
+                        .orElseGet(() -> owner.resource().spec().toString().contains(RETAIN))
                 || rendering.stream()
                         .flatMap(rendered -> rendered.hosts().stream())
                         .anyMatch(host -> host.claims().stream()
@@ -67,11 +68,11 @@ public record Retention(Owner owner, Optional<Rendering> rendering) {
     }
 
     /** A volume with nothing but a name is an emptyDir. */
-public static boolean goesWithItsPod(JsonNode volume) {
-return volume.size() == 1 || volume.propertyNames().stream().anyMatch(SHORT_LIVED_VOLUMES::contains);
-}
+    public static boolean goesWithItsPod(JsonNode volume) {
+        return volume.size() == 1 || volume.propertyNames().stream().anyMatch(SHORT_LIVED_VOLUMES::contains);
+    }
 
-private static boolean takesItsVolume(KubeObject claim, Kube kube) {
+    private static boolean takesItsVolume(KubeObject claim, Kube kube) {
         String volume = Json.text(claim.spec().path("volumeName"));
         try {
             return volume.isEmpty()

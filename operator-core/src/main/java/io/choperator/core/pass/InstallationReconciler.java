@@ -89,10 +89,10 @@ public final class InstallationReconciler<R extends Rendered> implements Reconci
         if (failure.isPresent()) {
             throw failure.get();
         }
-        
-if (report.polling() || steps.wrote() || memory.status().deferred()) {
-            Duration patience =
-                    Duration.between(memory.status().lastProgress(), steps.now()).dividedBy(5);
+
+        if (report.polling() || steps.wrote() || memory.status().deferred()) {
+            Duration patience = Duration.between(memory.status().lastProgress(), steps.now())
+                    .dividedBy(5);
             return Outcome.againIn(
                     Collections.max(List.of(QUICKEST, Collections.min(List.of(patience, SLOWEST_POLL)))));
         }

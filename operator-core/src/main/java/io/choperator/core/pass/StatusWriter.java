@@ -24,7 +24,7 @@ final class StatusWriter {
 
     private Instant lastWrite = Instant.EPOCH;
     private Instant lastProgress = Instant.EPOCH;
-private boolean deferred;
+    private boolean deferred;
 
     /** The resource as it stands afterwards. Details of progress are written at most once in {@link #PACE}. */
     KubeObject write(KubeObject resource, Report report, Pass pass, Instant now) {
@@ -34,15 +34,15 @@ private boolean deferred;
             return resource;
         }
         boolean sameVerdict = verdict(next).equals(verdict(resource));
-if (sameVerdict && now.isBefore(lastWrite.plus(PACE))) {
+        if (sameVerdict && now.isBefore(lastWrite.plus(PACE))) {
             deferred = true;
             return resource;
         }
         KubeObject written = pass.kube().updateStatus(next);
         lastWrite = now;
-if (!sameVerdict || !next.condition("Progressing").equals(resource.condition("Progressing"))) {
-lastProgress = now;
-}
+        if (!sameVerdict || !next.condition("Progressing").equals(resource.condition("Progressing"))) {
+            lastProgress = now;
+        }
         announce(resource, next, pass.events());
         return written;
     }
@@ -52,14 +52,14 @@ lastProgress = now;
     }
 
     Instant lastProgress() {
-return lastProgress;
-}
+        return lastProgress;
+    }
 
     private static List<String> verdict(KubeObject resource) {
         List<String> verdict = new ArrayList<>();
         verdict.add(Json.text(resource.status().path("status")));
         verdict.add(Json.text(resource.status().path("observedGeneration")));
-verdict.add(Json.text(resource.status().path("completedRevision")));
+        verdict.add(Json.text(resource.status().path("completedRevision")));
         resource.status().path("conditions").forEach(condition -> verdict.add(Json.text(condition.path("status"))));
         return verdict;
     }

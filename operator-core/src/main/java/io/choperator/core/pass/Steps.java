@@ -20,7 +20,6 @@ import io.choperator.core.runtime.Pass;
 import io.choperator.core.status.Report;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -90,7 +89,6 @@ public final class Steps {
                         ? new Refusal(refusal.reason(), write.why() + ": " + refusal.getMessage())
                         : refusal;
             }
-            
         }
     }
 
@@ -117,7 +115,11 @@ public final class Steps {
     /** Secrets and ConfigMaps must be there before any pod; a Service or a disruption budget holds up nothing. */
     public void keepShared(Installation<?> installation, List<KubeObject> shared) {
         for (KubeObject object : shared) {
-            String state = installation.children().find(object).map(KubeObject::resourceVersion).orElse("-") + "," + object.hashCode();
+            String state = installation
+                            .children()
+                            .find(object)
+                            .map(KubeObject::resourceVersion)
+                            .orElse("-") + "," + object.hashCode();
             Supplier<List<Write>> writes = () -> Drift.repair(owner, object, installation.children());
             boolean essential = object.is(ResourceType.SECRET) || object.is(ResourceType.CONFIG_MAP);
             keep(object.toString(), state, () -> {
@@ -190,8 +192,8 @@ public final class Steps {
     private void keepSize(KubeObject wanted, KubeObject live, boolean stopped) {
         ClaimUpkeep.unchangeable(wanted, live).ifPresent(report::warn);
         int before = changes;
-try {
-require(ClaimUpkeep.growth(wanted, live).stream().toList());
+        try {
+            require(ClaimUpkeep.growth(wanted, live).stream().toList());
         } catch (Refusal | KubeException e) {
             if (e instanceof KubeException failed && !failed.forbidden()) {
                 throw failed;

@@ -1,11 +1,10 @@
 package io.choperator.core.render;
 
-import java.util.regex.Pattern;
-
 import io.choperator.core.kube.Json;
 import io.choperator.core.spec.HostSpec;
 import java.util.List;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -50,8 +49,10 @@ record Pods(Context context, DeclaredPods declared) {
         List<ObjectNode> requiredEnv = parts.variables().addTo(main);
         new TreeMap<>(flavor.env()).forEach((name, value) -> {
             // An entrypoint must write below a folder that it is told of, where mount points belong to root.
-boolean hasMountsBelow = main.path("volumeMounts").valueStream().anyMatch(mount -> Json.text(mount.path("mountPath")).matches(Pattern.quote(value) + "/.+"));
-if (!Trees.hasNamed(main.path("env"), name) && !hasMountsBelow) {
+            boolean hasMountsBelow = main.path("volumeMounts")
+                    .valueStream()
+                    .anyMatch(mount -> Json.text(mount.path("mountPath")).matches(Pattern.quote(value) + "/.+"));
+            if (!Trees.hasNamed(main.path("env"), name) && !hasMountsBelow) {
                 Trees.append(main, "env", Json.object().put("name", name).put("value", value));
             }
         });

@@ -1,15 +1,14 @@
 package io.choperator.core.rollout;
 
-import io.choperator.core.apply.Retention;
-import java.util.Comparator;
-import java.util.stream.Stream;
-
 import io.choperator.core.apply.Consent;
 import io.choperator.core.apply.Refusal;
+import io.choperator.core.apply.Retention;
 import io.choperator.core.kube.Json;
 import io.choperator.core.kube.KubeObject;
 import io.choperator.core.kube.ResourceType;
 import io.choperator.core.render.DesiredHost;
+import java.util.Comparator;
+import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /**
@@ -21,14 +20,14 @@ import tools.jackson.databind.JsonNode;
 public record DataVolume(String claim, String description) {
     private static final DataVolume NONE = new DataVolume("", "");
 
-/** As the spec has it. */
-public static DataVolume wanted(DesiredHost host, String usualPath) {
-return of(host.statefulSet(), host.container(), pathOf(host, usualPath));
-}
+    /** As the spec has it. */
+    public static DataVolume wanted(DesiredHost host, String usualPath) {
+        return of(host.statefulSet(), host.container(), pathOf(host, usualPath));
+    }
 
-/** As the host runs now, or else as its next pod would. */
-public static DataVolume inUse(LiveHost host, String usualPath) {
-String path = pathOf(host.desired(), usualPath);
+    /** As the host runs now, or else as its next pod would. */
+    public static DataVolume inUse(LiveHost host, String usualPath) {
+        String path = pathOf(host.desired(), usualPath);
         return host.pod()
                 .map(pod -> at(pod.spec(), host.desired().container(), path, pod.name()))
                 .orElseGet(() -> of(
@@ -86,7 +85,9 @@ String path = pathOf(host.desired(), usualPath);
         return mounts(pod, container)
                 .filter(mount -> data.startsWith(folder(mount)))
                 .max(byPath)
-                .or(() -> mounts(pod, container).filter(mount -> folder(mount).startsWith(data)).min(byPath))
+                .or(() -> mounts(pod, container)
+                        .filter(mount -> folder(mount).startsWith(data))
+                        .min(byPath))
                 .map(mount -> describe(mount, pod, podName))
                 .orElse(NONE);
     }
@@ -96,7 +97,9 @@ String path = pathOf(host.desired(), usualPath);
         String subPath = Json.text(mount.path("subPath"));
         String folder = subPath.isEmpty() ? "" : ", folder " + subPath;
         JsonNode volume = Json.itemWith(pod.path("volumes"), "name", name);
-        String claim = volume.isMissingNode() ? name + "-" + podName : Json.text(volume.at("/persistentVolumeClaim/claimName"));
+        String claim = volume.isMissingNode()
+                ? name + "-" + podName
+                : Json.text(volume.at("/persistentVolumeClaim/claimName"));
         if (!claim.isEmpty()) {
             return new DataVolume(claim, "claim " + claim + folder);
         }

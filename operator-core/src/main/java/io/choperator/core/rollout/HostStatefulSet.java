@@ -1,7 +1,5 @@
 package io.choperator.core.rollout;
 
-import java.util.ArrayList;
-
 import io.choperator.core.apply.Children;
 import io.choperator.core.apply.Marks;
 import io.choperator.core.apply.Meaning;
@@ -11,6 +9,7 @@ import io.choperator.core.apply.Write;
 import io.choperator.core.apply.Write.Verb;
 import io.choperator.core.kube.Json;
 import io.choperator.core.kube.KubeObject;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -105,12 +104,17 @@ final class HostStatefulSet {
         }
         KubeObject wanted = wanted();
         if (!StatefulSetShape.same(live, wanted)) {
-            List<Write> writes = new ArrayList<>(List.of(new Write(Verb.TRY, wanted, host.desired().podTemplatePath())));
-host.pod()
-.filter(pod -> pod.annotation(Marks.STARTED_WITH).isEmpty())
-.ifPresent(pod -> writes.add(Write.annotate(pod, Marks.STARTED_WITH, live.annotation(Marks.ADOPTED_WITH), "it outlives its StatefulSet")));
-writes.add(new Write(Verb.DELETE_KEEPING_POD, live, why));
-return writes;
+            List<Write> writes = new ArrayList<>(
+                    List.of(new Write(Verb.TRY, wanted, host.desired().podTemplatePath())));
+            host.pod()
+                    .filter(pod -> pod.annotation(Marks.STARTED_WITH).isEmpty())
+                    .ifPresent(pod -> writes.add(Write.annotate(
+                            pod,
+                            Marks.STARTED_WITH,
+                            live.annotation(Marks.ADOPTED_WITH),
+                            "it outlives its StatefulSet")));
+            writes.add(new Write(Verb.DELETE_KEEPING_POD, live, why));
+            return writes;
         }
         KubeObject rewritten = live.edit(json -> {
             mergeMetadata(json);

@@ -63,8 +63,8 @@ public record Installation<R extends Rendered>(
     public List<KubeObject> claimsToDelete(KubeObject statefulSet) {
         Retention retention = new Retention(owner, Optional.of(rendering()));
         return children.claimsOf(statefulSet).stream()
-                        .filter(claim -> !retention.keeps(claim, statefulSet))
-                        .toList();
+                .filter(claim -> !retention.keeps(claim, statefulSet))
+                .toList();
     }
 
     public List<Write> leftovers() {

@@ -37,11 +37,14 @@ public final class RollPlanner {
             Map<String, String> wanted,
             List<String> changed,
             boolean begun,
-            boolean canary, boolean answers, boolean failing,
+            boolean canary,
+            boolean answers,
+            boolean failing,
             String hold) {
 
         private Host restarted() {
-            return new Host(name, cluster, shard, Health.HEALTHY, false, wanted, List.of(), false, false, true, false, "");
+            return new Host(
+                    name, cluster, shard, Health.HEALTHY, false, wanted, List.of(), false, false, true, false, "");
         }
 
         private List<String> shardKey() {
@@ -112,7 +115,7 @@ public final class RollPlanner {
         boolean down = host.health() == Health.DOWN;
         Evidence known = evidenceFor(host);
         // The canary may need the hosts that are down in order to catch up.
-boolean proven = known.serves() || (down && known.starts());
+        boolean proven = known.serves() || (down && known.starts());
         Optional<String> obstacle = down ? Optional.empty() : obstacleTo(host, known);
         if (obstacle.isEmpty() && !proven) {
             obstacle =
@@ -165,7 +168,7 @@ boolean proven = known.serves() || (down && known.starts());
                     .toList();
             return new Evidence(
                     witnesses.stream().anyMatch(Host::answers),
-witnesses.stream().anyMatch(witness -> witness.health() == Health.HEALTHY),
+                    witnesses.stream().anyMatch(witness -> witness.health() == Health.HEALTHY),
                     witnesses.stream().filter(Host::failing).map(Host::name).findFirst());
         });
     }

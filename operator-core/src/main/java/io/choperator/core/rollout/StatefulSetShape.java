@@ -1,11 +1,10 @@
 package io.choperator.core.rollout;
 
-import java.util.List;
-
 import io.choperator.core.apply.Meaning;
 import io.choperator.core.kube.Json;
 import io.choperator.core.kube.KubeObject;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
@@ -13,9 +12,10 @@ import tools.jackson.databind.JsonNode;
 /** Compares the fields of a StatefulSet that Kubernetes does not let us change. */
 final class StatefulSetShape {
     /** The API server drops a field that it does not know, which must not count as a change. */
-private static final List<String> CLAIM_FIELDS = List.of("/accessModes", "/resources/requests/storage", "/selector/matchLabels", "/volumeName", "/dataSource/name");
+    private static final List<String> CLAIM_FIELDS = List.of(
+            "/accessModes", "/resources/requests/storage", "/selector/matchLabels", "/volumeName", "/dataSource/name");
 
-private StatefulSetShape() {}
+    private StatefulSetShape() {}
 
     static boolean sameIdentity(KubeObject live, KubeObject wanted) {
         return Stream.of("selector", "serviceName")
@@ -31,7 +31,9 @@ private StatefulSetShape() {}
                 && has.keySet().equals(wants.keySet())
                 && wants.entrySet().stream().allMatch(claim -> {
                     JsonNode spec = has.getOrDefault(claim.getKey(), Json.object());
-                    return CLAIM_FIELDS.stream().allMatch(field -> Meaning.covers(only(field, spec), only(field, claim.getValue()))) && Json.text(spec.path("storageClassName"))
+                    return CLAIM_FIELDS.stream()
+                                    .allMatch(field -> Meaning.covers(only(field, spec), only(field, claim.getValue())))
+                            && Json.text(spec.path("storageClassName"))
                                     .equals(Json.text(claim.getValue().path("storageClassName")));
                 });
     }
@@ -45,8 +47,8 @@ private StatefulSetShape() {}
         return specs;
     }
 
-/** Under a name that makes a size compare as a quantity. */
-private static JsonNode only(String pointer, JsonNode spec) {
-return spec.at(pointer).isMissingNode() ? Json.object() : Json.object().set("requests", spec.at(pointer));
-}
+    /** Under a name that makes a size compare as a quantity. */
+    private static JsonNode only(String pointer, JsonNode spec) {
+        return spec.at(pointer).isMissingNode() ? Json.object() : Json.object().set("requests", spec.at(pointer));
+    }
 }
