@@ -86,6 +86,8 @@ class AdmissionWindowIT extends Scenario {
         assertThat(server.sql("SELECT count() FROM kept")).isEqualTo("100");
         assertThat(newServer.pod(server.name()).sql("SELECT 1")).isEqualTo("1");
         assertThat(newServer.events("single")).anyMatch(event -> event.startsWith("AdmissionRetry"));
+        assertThat(operator.leader().http(9999, "/metrics").body())
+                .containsPattern("clickhouse_operator_admission_retries\\{.*} [1-9]");
     }
 
     /** The API server forgets its kinds every 30 s. A throwaway kind becomes known just then, so a whole window follows. */

@@ -66,8 +66,12 @@ final class Informer implements Topic {
     }
 
     Optional<String> fault() {
+        return fault(LONGEST_SILENCE);
+    }
+
+    Optional<String> fault(Duration longestSilence) {
         boolean dead = thread.getState() == Thread.State.TERMINATED
-                || (!parked && System.nanoTime() - lastSign > LONGEST_SILENCE.toNanos());
+                || (!parked && System.nanoTime() - lastSign > longestSilence.toNanos());
         return dead && !stopped ? Optional.of("the watch of " + source + " is dead") : Optional.empty();
     }
 

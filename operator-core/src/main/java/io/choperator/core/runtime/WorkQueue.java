@@ -131,12 +131,16 @@ final class WorkQueue implements AutoCloseable {
         return running;
     }
 
-    synchronized Optional<String> fault() {
+    Optional<String> fault() {
+        return fault(STALLED);
+    }
+
+    synchronized Optional<String> fault(Duration longestPass) {
         if (!closed && dispatcher.getState() == Thread.State.TERMINATED) {
             return Optional.of("the queue of " + kind + " has died");
         }
         return items.values().stream()
-                .filter(item -> item.slot != null && now() - item.startedAt > STALLED.toNanos())
+                .filter(item -> item.slot != null && now() - item.startedAt > longestPass.toNanos())
                 .map(item -> "the pass of " + kind + " " + item.key + " has stalled")
                 .findFirst();
     }

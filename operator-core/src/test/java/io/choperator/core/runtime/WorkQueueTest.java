@@ -156,4 +156,23 @@ class WorkQueueTest {
 
         await().until(() -> passes.size() == 2);
     }
+
+    @Test
+    void aPassThatDoesNotEndIsAFault() {
+        Semaphore gate = new Semaphore(0);
+        create(1, (key, slot) -> {
+            gate.acquireUninterruptibly();
+            return Outcome.IDLE;
+        });
+        queue.resume();
+        assertThat(queue.fault(Duration.ZERO)).isEmpty();
+
+        queue.wake(A);
+        await().until(() -> queue.fault(Duration.ZERO).isPresent());
+        assertThat(queue.fault(Duration.ZERO).orElseThrow()).contains("team/a", "stalled");
+        assertThat(queue.fault()).isEmpty();
+
+        gate.release();
+        await().until(() -> queue.fault(Duration.ZERO).isEmpty());
+    }
 }
