@@ -18,6 +18,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import tools.jackson.databind.JsonNode;
 
 class LayoutTest {
@@ -143,9 +145,35 @@ class LayoutTest {
         assertThat(labels)
                 .extracting(pod -> pod.get("clickhouse.altinity.com/clusterScopeCycleIndex"))
                 .containsExactly("0", "0", "0", "1", "1", "1");
-        JsonNode joins = pod(hosts.get(3)).at("/affinity/podAffinity/requiredDuringSchedulingIgnoredDuringExecution/0");
-        assertThat(joins.path("topologyKey").asString()).isEqualTo("kubernetes.io/hostname");
-        assertThat(labels.get(2)).containsAllEntriesOf(Json.strings(joins.at("/labelSelector/matchLabels")));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1, 2, 0", "3, 2, 0", "2, 3, 0", "4, 2, 1", "3, 3, 2"})
+    void noHostMustBothJoinAndAvoidAnother(int shards, int replicas, int joins) {
+        List<DesiredHost> hosts =
+                render("""
+                spec:
+                  defaults: {templates: {podTemplate: p}}
+                  configuration: {clusters: [{name: c, layout: {shardsCount: %d, replicasCount: %d}}]}
+                  templates: {podTemplates: [{name: p, podDistribution: [{type: CircularReplication}]}]}
+                """.formatted(shards, replicas)).rendering().hosts();
+
+        assertThat(hosts)
+                .filteredOn(host -> hosts.stream().anyMatch(other -> requires(host, "podAffinity", other)))
+                .hasSize(joins)
+                .noneMatch(host -> hosts.stream()
+                        .anyMatch(other ->
+                                requires(host, "podAffinity", other) && requires(host, "podAntiAffinity", other)));
+    }
+
+    private static boolean requires(DesiredHost host, String kind, DesiredHost other) {
+        Map<String, String> labels = Json.strings(other.statefulSet().spec().at("/template/metadata/labels"));
+        return pod(host)
+                .at("/affinity/" + kind + "/requiredDuringSchedulingIgnoredDuringExecution")
+                .valueStream()
+                .anyMatch(term -> labels.entrySet()
+                        .containsAll(Json.strings(term.at("/labelSelector/matchLabels"))
+                                .entrySet()));
     }
 
     @Test

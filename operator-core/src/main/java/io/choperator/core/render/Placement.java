@@ -105,7 +105,11 @@ final class Placement {
     private void followPreviousTail(JsonNode entry) {
         int size = cycleSize();
         int index = host.position().inCluster();
-        if (size > 0 && index > 0 && index % size == 0) {
+        // Two replicas of a shard on one node would fail together, and ShardAntiAffinity would leave this one pending.
+        if (size > 0
+                && index > 0
+                && index % size == 0
+                && !cluster.hosts().get(index - 1).shard().equals(host.shard())) {
             HostSpec tail = cluster.hosts().get(index - 1);
             ObjectNode labels = labels("namespace", scope.kind().shortName(), "cluster")
                     .put(scope.kind().label("shard"), InstallationKind.labelValue(tail.shard()))
