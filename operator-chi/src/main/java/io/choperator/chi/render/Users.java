@@ -157,7 +157,10 @@ final class Users {
         putHash(name, password.hashed(), confidential);
         addRights(keys, rights);
         keys.putIfAbsent("profile", Setting.of(PATH, OPERATOR_PROFILE));
-        keys.remove(ADDRESSES);
+        Setting addresses = keys.remove(ADDRESSES);
+        if (addresses != null && addresses.values().stream().noneMatch(ANYWHERE::contains)) {
+            context.problems().warn(addresses.path(), "is ignored: the operator logs in from any address");
+        }
         xml.putText(name + "/" + ADDRESSES, ANYWHERE);
         putKeys(name, keys);
         return new Credentials(name, password.value());
@@ -220,7 +223,7 @@ final class Users {
         keys.forEach((key, setting) -> {
             boolean on = SWITCHES.contains(key) ? !isOff(setting) : key.matches("allow_(databases|dictionaries)(/.*)?");
             if (on && !setting.removal()) {
-                context.problems().errorInCluster(setting.path(), "cannot stand beside grants; say it with a GRANT");
+                context.problems().error(setting.path(), "cannot stand beside grants; say it with a GRANT");
             }
         });
         if (name.equals(DEFAULT)) {

@@ -62,6 +62,27 @@ class BadInputTest {
     }
 
     @Test
+    void aMisplacedPodFieldAndALimitOnTheOperatorsAddressGetWarnings() {
+        ChiRendering chi = render("""
+                spec:
+                  defaults: {templates: {podTemplate: p}}
+                  configuration: {users: {clickhouse_operator/networks/ip: [10.0.0.0/8]}}
+                  templates:
+                    podTemplates:
+                      - name: p
+                        spec:
+                          nodeSelecter: {disk: ssd}
+                          containers: [{name: clickhouse, image: i, requests: {cpu: 1}, securityContext: {fsGroup: 101}}]
+                """);
+
+        assertThat(warnings(chi))
+                .anyMatch(warning -> warning.matches(".*spec.nodeSelecter: .*\"nodeSelector\"\\?"))
+                .anyMatch(warning -> warning.matches(".*\\[0].requests: .*\"resources.requests\"\\?"))
+                .anyMatch(warning -> warning.contains("securityContext.fsGroup: is not known here"))
+                .anyMatch(warning -> warning.contains("networks/ip: is ignored"));
+    }
+
+    @Test
     void keepsWellFormedContentAndDigitsAndEscapesTheRest() {
         String xml = common(render("""
                 spec:

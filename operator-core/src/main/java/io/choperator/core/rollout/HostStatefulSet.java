@@ -8,6 +8,7 @@ import io.choperator.core.apply.Owner;
 import io.choperator.core.apply.Write;
 import io.choperator.core.apply.Write.Verb;
 import io.choperator.core.kube.Json;
+import io.choperator.core.kube.KnownFields;
 import io.choperator.core.kube.KubeObject;
 import java.util.ArrayList;
 import java.util.List;
@@ -58,10 +59,16 @@ final class HostStatefulSet {
             }
         } else if (edited(live)) {
             return rewrite("someone edited it", host.canary());
-        } else if (ownTemplate(live) && !StatefulSetShape.same(live, rendered)) {
+        } else if (ownTemplate(live) && !StatefulSetShape.same(live, rendered) && !betweenPods(live)) {
             return rewrite("its claim templates changed", host.canary());
         }
         return adjust(live, replicas(live) == replicas(rendered) ? "its metadata changed" : "it stops or starts");
+    }
+
+    /** While its StatefulSet is replaced, only the pod shows that a host exists, should the spec drop it just then. */
+    private boolean betweenPods(KubeObject live) {
+        return replicas(live) > 0
+                && host.pod().filter(pod -> !pod.terminating()).isEmpty();
     }
 
     /** Everything but the pod's spec. */
@@ -196,7 +203,8 @@ final class HostStatefulSet {
                             && fromTemplate
                             && !Meaning.covers(
                                     live.spec().path("template"),
-                                    host.desired().startup().pod())
+                                    KnownFields.ofPodTemplate(
+                                            host.desired().startup().pod()))
                     ? Optional.of("it was started from an edited StatefulSet")
                     : Optional.empty();
         });

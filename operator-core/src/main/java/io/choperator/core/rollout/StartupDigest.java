@@ -3,6 +3,7 @@ package io.choperator.core.rollout;
 import io.choperator.core.apply.Digest;
 import io.choperator.core.apply.Meaning;
 import io.choperator.core.kube.Json;
+import io.choperator.core.kube.KnownFields;
 import io.choperator.core.kube.KubeObject;
 import io.choperator.core.render.DesiredHost;
 import java.util.HashMap;
@@ -61,7 +62,7 @@ public record StartupDigest(Map<String, String> inputs) {
     StartupDigest asFoundIn(KubeObject statefulSet, DesiredHost host) {
         Map<String, String> found = new TreeMap<>(inputs);
         Map<String, Part> live = podParts(statefulSet.spec().path("template"));
-        podParts(host.startup().pod()).forEach((name, wanted) -> {
+        podParts(KnownFields.ofPodTemplate(host.startup().pod())).forEach((name, wanted) -> {
             JsonNode has = live.containsKey(name) ? live.get(name).holder() : Json.object();
             if (!Meaning.covers(has, wanted.holder())) {
                 found.put(name, "other");

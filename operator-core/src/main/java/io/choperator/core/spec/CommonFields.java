@@ -35,12 +35,21 @@ public final class CommonFields {
     private static final Field METADATA =
             OBJECT.with("labels annotations", TEXT_MAP).with("name namespace generateName creationTimestamp", TEXT);
 
+    private static final String SECURITY =
+            "appArmorProfile runAsGroup runAsNonRoot runAsUser seLinuxOptions seccompProfile windowsOptions";
     private static final Field CONTAINER = OPEN.with("name image", TEXT)
             .with("command args", TEXT.list())
             .with("env", OPEN.with("name value", TEXT).list())
             .with("ports", OPEN.with("containerPort hostPort", PORT).list())
             .with("volumeMounts", OPEN.list())
-            .with("livenessProbe readinessProbe startupProbe", OPEN);
+            .with("livenessProbe readinessProbe startupProbe", OPEN)
+            .with("resources", OPEN.expecting("claims limits requests"))
+            .with(
+                    "securityContext",
+                    OPEN.expecting(SECURITY
+                            + " allowPrivilegeEscalation capabilities privileged procMount readOnlyRootFilesystem"))
+            .expecting("envFrom imagePullPolicy lifecycle resizePolicy restartPolicy restartPolicyRules stdin stdinOnce"
+                    + " terminationMessagePath terminationMessagePolicy tty volumeDevices workingDir");
 
     private static final String REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution";
     private static final Field AFFINITY = OPEN.with(
@@ -49,6 +58,20 @@ public final class CommonFields {
                     "podAffinity podAntiAffinity",
                     OPEN.with(REQUIRED + " preferredDuringSchedulingIgnoredDuringExecution", OPEN.list()));
 
+    private static final Field POD = OPEN.with("containers initContainers", CONTAINER.list())
+            .with("volumes hostAliases", OPEN.list())
+            .with("hostNetwork", FLAG)
+            .with("affinity", AFFINITY)
+            .with(
+                    "securityContext",
+                    OPEN.expecting(SECURITY + " fsGroup fsGroupChangePolicy seLinuxChangePolicy supplementalGroups"
+                            + " supplementalGroupsPolicy sysctls"))
+            .expecting("activeDeadlineSeconds automountServiceAccountToken dnsConfig dnsPolicy enableServiceLinks"
+                    + " ephemeralContainers hostIPC hostPID hostUsers hostname hostnameOverride imagePullSecrets nodeName"
+                    + " nodeSelector os overhead preemptionPolicy priority priorityClassName readinessGates resourceClaims"
+                    + " resources restartPolicy runtimeClassName schedulerName schedulingGates schedulingGroup"
+                    + " serviceAccount serviceAccountName setHostnameAsFQDN shareProcessNamespace subdomain"
+                    + " terminationGracePeriodSeconds tolerations topologySpreadConstraints");
     private static final Field DISTRIBUTION = OBJECT.with(
                     "type",
                     choice(
@@ -76,12 +99,7 @@ public final class CommonFields {
             .with("distribution", TEXT.ignored("use podDistribution"))
             .with("podDistribution", DISTRIBUTION.list())
             .with("metadata", METADATA)
-            .with(
-                    "spec",
-                    OPEN.with("containers initContainers", CONTAINER.list())
-                            .with("volumes hostAliases", OPEN.list())
-                            .with("hostNetwork", FLAG)
-                            .with("affinity", AFFINITY));
+            .with("spec", POD);
 
     private static final Field SERVICE_TEMPLATE = OBJECT.with("name generateName", TEXT)
             .with("metadata", METADATA)

@@ -12,6 +12,7 @@ import java.util.Map;
  * @param choices the words that a CHOICE allows
  * @param repeated the field is a list of what the rest describes
  * @param ignoredBecause why the field has no effect; empty if it has one
+ * @param expected the unchecked children of an OPEN object; if it lists any, others get a warning
  */
 public record Field(
         Type type,
@@ -20,7 +21,8 @@ public record Field(
         int min,
         int max,
         boolean repeated,
-        String ignoredBecause) {
+        String ignoredBecause,
+        List<String> expected) {
 
     public enum Type {
         TEXT,
@@ -45,15 +47,15 @@ public record Field(
     public static final Field PORT = integer(0, 65_535);
 
     private static Field of(Type type) {
-        return new Field(type, Map.of(), List.of(), 0, 0, false, "");
+        return new Field(type, Map.of(), List.of(), 0, 0, false, "", List.of());
     }
 
     public static Field integer(int min, int max) {
-        return new Field(Type.INTEGER, Map.of(), List.of(), min, max, false, "");
+        return new Field(Type.INTEGER, Map.of(), List.of(), min, max, false, "", List.of());
     }
 
     public static Field choice(String... words) {
-        return new Field(Type.CHOICE, Map.of(), List.of(words), 0, 0, false, "");
+        return new Field(Type.CHOICE, Map.of(), List.of(words), 0, 0, false, "", List.of());
     }
 
     /** This object with more children of one shape. The names are separated by spaces. */
@@ -62,14 +64,20 @@ public record Field(
         for (String name : names.split(" ")) {
             more.put(name, child);
         }
-        return new Field(type, Collections.unmodifiableMap(more), choices, min, max, repeated, ignoredBecause);
+        return new Field(
+                type, Collections.unmodifiableMap(more), choices, min, max, repeated, ignoredBecause, expected);
+    }
+
+    /** The names are separated by spaces. */
+    public Field expecting(String names) {
+        return new Field(type, children, choices, min, max, repeated, ignoredBecause, List.of(names.split(" ")));
     }
 
     public Field list() {
-        return new Field(type, children, choices, min, max, true, ignoredBecause);
+        return new Field(type, children, choices, min, max, true, ignoredBecause, expected);
     }
 
     public Field ignored(String because) {
-        return new Field(type, children, choices, min, max, repeated, because);
+        return new Field(type, children, choices, min, max, repeated, because, expected);
     }
 }

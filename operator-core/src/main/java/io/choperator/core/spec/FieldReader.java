@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.BooleanNode;
@@ -126,6 +127,10 @@ public final class FieldReader {
                 item = single(Field.TEXT, entry.getValue(), childPath);
             } else if (field.type() == Field.Type.OPEN) {
                 item = withoutNulls(entry.getValue());
+                if (!field.expected().isEmpty() && !field.expected().contains(name)) {
+                    problems.warn(
+                            childPath, "is not known here, so Kubernetes is likely to drop it" + hint(field, name));
+                }
             } else {
                 problems.warn(childPath, "is not a known field and is ignored" + hint(field, name));
             }
@@ -138,11 +143,16 @@ public final class FieldReader {
 
     private static String hint(Field parent, String name) {
         for (Map.Entry<String, Field> child : parent.children().entrySet()) {
-            if (!child.getValue().repeated() && child.getValue().children().containsKey(name)) {
+            if (!child.getValue().repeated() && namesIn(child.getValue()).contains(name)) {
                 return "; did you mean \"" + child.getKey() + "." + name + "\"?";
             }
         }
-        return Spelling.didYouMean(name, parent.children().keySet());
+        return Spelling.didYouMean(name, namesIn(parent));
+    }
+
+    private static List<String> namesIn(Field field) {
+        return Stream.concat(field.children().keySet().stream(), field.expected().stream())
+                .toList();
     }
 
     private static JsonNode withoutNulls(JsonNode value) {
