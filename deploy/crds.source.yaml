@@ -12,6 +12,7 @@ shapes:
     x-kubernetes-preserve-unknown-fields: true
     pattern: "^(?i)(|0|1|true|false|yes|no|on|off|enabled?|disabled?)$"
   - &number { x-kubernetes-int-or-string: true, pattern: "^-?[0-9]+$" }
+  - &hosts { <<: *number, maximum: 2000 }
   - &small { <<: *number, minimum: 0, maximum: 65535 }
   - &port { <<: *number, minimum: 1, maximum: 65535 }
   - &name { type: string, minLength: 1, maxLength: 15, pattern: "^[a-zA-Z0-9-]+$" }
@@ -84,7 +85,7 @@ shapes:
   - &replica
     <<: *inherited
     name: { <<: *name, description: The replica's name. The default is its index. }
-    shardsCount: { <<: *number, description: How many shards this replica spans. }
+    shardsCount: { <<: *hosts, description: How many shards this replica spans. }
 
   - &zookeeper
     type: object
@@ -515,8 +516,8 @@ shapes:
                   nullable: true
                   description: Shards and replicas, as counts, as lists, or both.
                   properties:
-                    shardsCount: { <<: *number, description: How many shards. 0 means 1. }
-                    replicasCount: { <<: *number, description: How many replicas each shard has. 0 means 1. }
+                    shardsCount: { <<: *hosts, description: How many shards. 0 means 1. }
+                    replicasCount: { <<: *hosts, description: How many replicas each shard has. 0 means 1. }
                     shards:
                       type: array
                       description: Shards that differ from the cluster's defaults, by position.
@@ -530,7 +531,7 @@ shapes:
                           internalReplication:
                             <<: *flag
                             description: A Distributed table writes to one replica only. On when the shard has several.
-                          replicasCount: { <<: *number, description: How many replicas this shard has. }
+                          replicasCount: { <<: *hosts, description: How many replicas this shard has. }
                           replicas: { type: array, items: *serverHost, description: Its hosts by position. }
                     replicas:
                       type: array
@@ -576,7 +577,7 @@ shapes:
                   nullable: true
                   description: The members, as a count, as a list, or both.
                   properties:
-                    replicasCount: { <<: *number, description: How many members. Use an odd number. }
+                    replicasCount: { <<: *hosts, description: How many members. Use an odd number. }
                     replicas:
                       type: array
                       description: Members that differ from the defaults, by position.

@@ -1097,10 +1097,12 @@ spec:
                             shardsCount:
                               x-kubernetes-int-or-string: true
                               pattern: ^-?[0-9]+$
+                              maximum: 2000
                               description: How many shards. 0 means 1.
                             replicasCount:
                               x-kubernetes-int-or-string: true
                               pattern: ^-?[0-9]+$
+                              maximum: 2000
                               description: How many replicas each shard has. 0 means 1.
                             shards:
                               type: array
@@ -1176,6 +1178,7 @@ spec:
                                   replicasCount:
                                     x-kubernetes-int-or-string: true
                                     pattern: ^-?[0-9]+$
+                                    maximum: 2000
                                     description: How many replicas this shard has.
                                   replicas:
                                     type: array
@@ -1339,6 +1342,7 @@ spec:
                                   shardsCount:
                                     x-kubernetes-int-or-string: true
                                     pattern: ^-?[0-9]+$
+                                    maximum: 2000
                                     description: How many shards this replica spans.
                                   shards:
                                     type: array
@@ -3004,10 +3008,12 @@ spec:
                             shardsCount:
                               x-kubernetes-int-or-string: true
                               pattern: ^-?[0-9]+$
+                              maximum: 2000
                               description: How many shards. 0 means 1.
                             replicasCount:
                               x-kubernetes-int-or-string: true
                               pattern: ^-?[0-9]+$
+                              maximum: 2000
                               description: How many replicas each shard has. 0 means 1.
                             shards:
                               type: array
@@ -3083,6 +3089,7 @@ spec:
                                   replicasCount:
                                     x-kubernetes-int-or-string: true
                                     pattern: ^-?[0-9]+$
+                                    maximum: 2000
                                     description: How many replicas this shard has.
                                   replicas:
                                     type: array
@@ -3246,6 +3253,7 @@ spec:
                                   shardsCount:
                                     x-kubernetes-int-or-string: true
                                     pattern: ^-?[0-9]+$
+                                    maximum: 2000
                                     description: How many shards this replica spans.
                                   shards:
                                     type: array
@@ -3998,6 +4006,7 @@ spec:
                             replicasCount:
                               x-kubernetes-int-or-string: true
                               pattern: ^-?[0-9]+$
+                              maximum: 2000
                               description: How many members. Use an odd number.
                             replicas:
                               type: array
@@ -4062,6 +4071,7 @@ spec:
                                   shardsCount:
                                     x-kubernetes-int-or-string: true
                                     pattern: ^-?[0-9]+$
+                                    maximum: 2000
                                     description: How many shards this replica spans.
                                   shards:
                                     type: array

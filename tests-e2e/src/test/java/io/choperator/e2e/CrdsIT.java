@@ -53,12 +53,20 @@ class CrdsIT extends Scenario {
     @Test
     void refusesWhatCannotWorkAndNamesTheField() {
         Map.of(
-                        "{stop: maybe}", "spec.stop",
-                        "{configuration: {clusters: [{name: a}, {name: a}]}}", "same name",
-                        "{configuration: {clusters: [{name: a_b}]}}", "clusters[0].name",
-                        "{configuration: {zookeeper: {keeper: {namespace: a}}}}", "keeper.name",
-                        "{configuration: {zookeeper: {nodes: [{port: 70000}]}}}", "nodes[0].port",
-                        "{configuration: {clusters: [{layout: {shardCount: 2}}]}}", "shardCount")
+                        "{stop: maybe}",
+                        "spec.stop",
+                        "{configuration: {clusters: [{name: a}, {name: a}]}}",
+                        "same name",
+                        "{configuration: {clusters: [{name: a_b}]}}",
+                        "clusters[0].name",
+                        "{configuration: {zookeeper: {keeper: {namespace: a}}}}",
+                        "keeper.name",
+                        "{configuration: {zookeeper: {nodes: [{port: 70000}]}}}",
+                        "nodes[0].port",
+                        "{configuration: {clusters: [{layout: {shardsCount: 2000000000}}]}}",
+                        "layout.shardsCount",
+                        "{configuration: {clusters: [{layout: {shardCount: 2}}]}}",
+                        "shardCount")
                 .forEach((spec, field) -> assertThatThrownBy(
                                 () -> dryRun(Api.parse(HEAD.formatted(spec)).get(0)))
                         .hasMessageContaining(field));
