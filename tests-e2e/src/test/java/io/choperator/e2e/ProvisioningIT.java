@@ -108,6 +108,35 @@ class ProvisioningIT extends Scenario {
     }
 
     @Test
+    void addedAndRebuiltHostsGetEveryItem() {
+        ns.apply(Chi.manifest("shop", Images.CURRENT, 1, 1, """
+                defaults: {storageManagement: {provisioner: Operator}},
+                configuration: {databases: [{name: sales}], roles: [{name: analyst, grants: [GRANT SELECT ON sales.*]}]}"""));
+        ns.awaitCompleted(CHI, "shop");
+        Pod added = ns.pod("chi-shop-main-1-0-0");
+        String claim = "data-" + added.name();
+
+        // With no schema copy, the database can only come from the declaration.
+        Chi.set(
+                ns,
+                "shop",
+                "/spec/configuration/clusters/0",
+                "{name: main, layout: {shardsCount: 2}, schemaPolicy: {replica: None, shard: None}}");
+        ns.awaitCompleted(CHI, "shop");
+        assertThat(added.sql(DATABASES)).contains("sales");
+        assertThat(added.sql("SELECT name FROM system.roles")).isEqualTo("analyst");
+
+        String lost = ns.get(ResourceType.CLAIM, claim).uid();
+        String lostPod = added.get().uid();
+        ns.delete(ResourceType.CLAIM, claim);
+        ns.delete(ResourceType.POD, added.name());
+        ns.await(ResourceType.CLAIM, claim, "new", found -> !found.uid().equals(lost));
+        ns.await(ResourceType.POD, added.name(), "new", found -> !found.uid().equals(lostPod));
+        Await.eventually(() -> assertThat(added.sql(DATABASES)).contains("sales"));
+        ns.awaitCompleted(CHI, "shop");
+    }
+
+    @Test
     void anOldServerGetsItsDatabasesAndSaysThatItHasNoRoles() {
         assumeTrue(cluster.isTestbed(), "needs the testbed's 18.16 image");
         ns.apply("""

@@ -82,6 +82,21 @@ class RepairIT extends Scenario {
     }
 
     @Test
+    void limitsOnTheDefaultProfileDoNotBindTheOperator() {
+        // The testbed's 26.7 engine is started by SQL under that profile.
+        ns.apply(Chi.manifest(
+                "one",
+                Images.REPLICATING,
+                1,
+                1,
+                "configuration: {databases: [{name: sales}], profiles: {default/readonly: 1}}"));
+        ns.awaitCompleted(CHI, "one");
+
+        assertThat(ns.pod(POD).sql("SHOW DATABASES")).contains("sales");
+        assertThatThrownBy(() -> ns.pod(POD).sql("CREATE DATABASE own")).hasMessageContaining("Code: 164");
+    }
+
+    @Test
     void anInstallationNeverTakesAnothersObjectsAndLongNamesAreRefused() {
         String stopped = "{apiVersion: clickhouse.altinity.com/v1, kind: ClickHouseInstallation, metadata: {name: %s},"
                 + " spec: {stop: 'yes', configuration: {clusters: [{name: %s}]}}}";

@@ -69,6 +69,7 @@ class ReplicationIT extends Scenario {
             addAndRemoveAReplica();
             rollTheKeeper();
             loseAVolume();
+            wipeADisk();
             assertThat(watch.fewestInService()).isEqualTo(1);
         }
         ns.client()
@@ -125,16 +126,36 @@ class ReplicationIT extends Scenario {
     private void loseAVolume() {
         String claim = "data-" + pod("0-0").name();
         String lost = ns.get(ResourceType.CLAIM, claim).uid();
-        // An insert that only this replica has would go with its disk, whatever the operator does.
-        ns.client().exec("sh", "-c", "pkill -STOP -f '^sh -c n=0'; sleep 1").orFail();
-        Await.eventually(() -> assertThat(rows("0-1")).containsAll(rows("0-0")));
+        pauseTheClient("0-0", "0-1");
         ns.delete(ResourceType.CLAIM, claim);
         ns.delete(ResourceType.POD, pod("0-0").name());
         ns.await(ResourceType.CLAIM, claim, "new", found -> !found.uid().equals(lost));
-        ns.client().exec("pkill", "-CONT", "-f", "^sh -c n=0").orFail();
+        resumeTheClient();
         Await.eventually(() -> assertThat(rows("0-0")).contains("0"));
         ns.awaitCompleted(CHI, "events");
         assertThat(ns.events("events")).anyMatch(event -> event.startsWith("VolumeLost"));
+    }
+
+    private void wipeADisk() {
+        Map<String, String> claims = ns.uids(ResourceType.CLAIM);
+        pauseTheClient("1-1", "1-0");
+        pod("1-1").exec("sh", "-c", "rm -rf /var/lib/clickhouse/*").orFail();
+        ns.delete(ResourceType.POD, pod("1-1").name());
+        Await.eventually(() -> assertThat(ns.events("events"))
+                .anyMatch(event -> event.startsWith("VolumeLost") && event.contains("main-1-1")));
+        resumeTheClient();
+        ns.awaitCompleted(CHI, "events");
+        assertThat(ns.uids(ResourceType.CLAIM)).isEqualTo(claims);
+    }
+
+    /** An insert that only one replica has would go with its disk, whatever the operator does. */
+    private void pauseTheClient(String doomed, String survivor) {
+        ns.client().exec("sh", "-c", "pkill -STOP -f '^sh -c n=0'; sleep 1").orFail();
+        Await.eventually(() -> assertThat(rows(survivor)).containsAll(rows(doomed)));
+    }
+
+    private void resumeTheClient() {
+        ns.client().exec("pkill", "-CONT", "-f", "^sh -c n=0").orFail();
     }
 
     private void deleteUnderRetainAndApplyAgain() {

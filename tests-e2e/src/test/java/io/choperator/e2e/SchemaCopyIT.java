@@ -31,7 +31,7 @@ class SchemaCopyIT extends Scenario {
             CREATE TABLE shop.imports (line String) ENGINE = URL(feed)
             """;
     private static final String TABLES =
-            "SELECT name, engine, uuid FROM system.tables WHERE database = 'shop' ORDER BY name";
+            "SELECT name, uuid, create_table_query FROM system.tables WHERE database = 'shop' ORDER BY name";
 
     @Test
     void aNewShardGetsTheSchemaAndNoTrafficWhileOneObjectIsMissing() {
@@ -65,6 +65,9 @@ class SchemaCopyIT extends Scenario {
         Await.eventually(
                 () -> assertThat(added.sql(TABLES)).contains("all_orders").doesNotContain("imports"));
 
+        first.sql("RENAME TABLE shop.totals TO shop.sums");
+        first.sql("CREATE OR REPLACE VIEW shop.`it's doubled` AS SELECT twice(paid) AS paid FROM shop.sums");
+        first.sql("ALTER TABLE shop.all_orders ADD COLUMN note String");
         Await.eventually(() -> added.sql(COLLECTION));
 
         ns.awaitCompleted(CHI, "shop");

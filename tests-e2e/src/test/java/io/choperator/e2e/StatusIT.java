@@ -72,6 +72,13 @@ class StatusIT extends Scenario {
         Result mistyped = plugin("status", "dmeo");
         assertThat(mistyped.exitCode()).isEqualTo(1);
         assertThat(mistyped.err()).contains("did you mean demo?");
+
+        Result watched = cluster.run("sh", "-c", """
+                deploy/kubectl-clickhouse -n "$0" status chi/demo --watch |
+                  { read -r first; echo "$first"; kubectl -n "$0" delete chi demo --wait=false >/dev/null; cat; }
+                """, ns.name());
+        assertThat(watched.out()).contains("InProgress, 2 of 3 hosts ready");
+        assertThat(watched.err()).contains("was deleted");
     }
 
     private Result plugin(String... arguments) {

@@ -32,7 +32,12 @@ import tools.jackson.databind.node.ArrayNode;
 /** A ClickHouseInstallation's part of a pass: the order of its steps. */
 public final class ChiReconciler implements Workflow<ChiRendering> {
     /** Saves queries between passes. Nothing in it is needed to resume after a restart. */
-    private record Memory(Prober prober, Map<String, Instant> copiedAt, Provisioning provisioning, KeeperRoots roots) {}
+    private record Memory(
+            Prober prober,
+            Map<String, Instant> copiedAt,
+            Provisioning provisioning,
+            KeeperRoots roots,
+            WipedDisks wipedDisks) {}
 
     private final ConfigRevisions renderer = new ConfigRevisions();
     private final Servers servers;
@@ -71,7 +76,8 @@ public final class ChiReconciler implements Workflow<ChiRendering> {
                         new Prober(servers),
                         new ConcurrentHashMap<>(),
                         new Provisioning(provisioner),
-                        new KeeperRoots()));
+                        new KeeperRoots(),
+                        new WipedDisks(servers)));
         Buckets buckets = Buckets.judge(installation.rendered().declared(), steps);
         Prober prober = memory.prober();
         Fleet fleet = Fleet.observe(installation, Optional.empty(), pods -> prober.askAll(pods, steps.now()));
@@ -92,11 +98,15 @@ public final class ChiReconciler implements Workflow<ChiRendering> {
         steps.keepShared(installation, config.within(installation.rendering()));
         Joining joining = new Joining(fleet, departures, servers, prober, memory.copiedAt());
         joining.markFounders(steps);
+        memory.wipedDisks().check(fleet, prober, steps);
         Set<String> current = keepHosts(fleet, departures, memory.roots(), steps);
 
         ConfigDelivery delivery = new ConfigDelivery(fleet, config, servers, prober);
         if (!installation.stopped()) {
-            Set<String> restarting = new Roll(fleet, departures, servers, prober).run(current, steps);
+            List<Departure> going = departures.stream()
+                    .filter(host -> host.cleared() && !config.lists(host.statefulSet()))
+                    .toList();
+            Set<String> restarting = new Roll(fleet, going, servers, prober).run(current, steps);
             keepServing(fleet, restarting, steps);
             joining.run(delivery, steps);
         }

@@ -3,6 +3,7 @@ package io.choperator.chi.pass;
 import io.choperator.chi.sql.LoadedConfig;
 import io.choperator.chi.sql.ServerState;
 import io.choperator.chi.sql.Servers;
+import io.choperator.chi.sql.SqlErrors;
 import io.choperator.chi.sql.SqlException;
 import io.choperator.core.apply.Digest;
 import io.choperator.core.apply.Write;
@@ -76,7 +77,7 @@ record ConfigDelivery(Fleet fleet, SharedConfig config, Servers servers, Prober 
             servers.reloadConfig(server.endpoint().orElseThrow());
             return Optional.empty();
         } catch (SqlException e) {
-            return Optional.of(e.getMessage()).filter(message -> e.kind() == SqlException.Kind.PERMANENT);
+            return Optional.of(e.getMessage()).filter(message -> SqlErrors.refused(e));
         }
     }
 

@@ -1,7 +1,6 @@
 package io.choperator.chi.pass;
 
 import io.choperator.chi.render.ChiRendering;
-import io.choperator.chi.sql.ServerState;
 import io.choperator.chi.sql.Servers;
 import io.choperator.chi.sql.SqlEndpoint;
 import io.choperator.chi.sql.SqlException;
@@ -82,14 +81,12 @@ record Deletion(Optional<ChiRendering> rendered, Children children, Servers serv
 
     private boolean drop(SqlEndpoint server, KubeObject statefulSet) {
         try {
-            ServerState state = servers.probe(server);
-            if (state.tables() > 0
-                    && state.readOnlyTables() == 0
+            if (servers.probe(server).readOnlyTables() == 0
                     && Retention.erases(
                             statefulSet,
                             children.claimsOf(statefulSet),
                             steps.pass().kube())) {
-                servers.dropExternalState(server);
+                servers.dropExternalState(server, List.of());
             }
             return true;
         } catch (SqlException e) {

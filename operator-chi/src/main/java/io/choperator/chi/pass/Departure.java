@@ -6,8 +6,10 @@ import io.choperator.chi.sql.SqlEndpoint;
 import io.choperator.chi.sql.SqlException;
 import io.choperator.core.apply.Children;
 import io.choperator.core.apply.Consent;
+import io.choperator.core.apply.Marks;
 import io.choperator.core.kube.Json;
 import io.choperator.core.kube.KubeObject;
+import io.choperator.core.kube.ResourceType;
 import io.choperator.core.rollout.DataVolume;
 import io.choperator.core.rollout.Installation;
 import io.choperator.core.rollout.Pods;
@@ -50,6 +52,26 @@ record Departure(
     boolean stopped() {
         return statefulSet.terminating()
                 || !statefulSet.annotation(ChiMarks.LEAVING).isEmpty();
+    }
+
+    /** It has its schema: it has joined, and has since neither lost its volume nor begun to drop its tables. */
+    boolean whole(Children children) {
+        Optional<KubeObject> claim =
+                children.find(ResourceType.CLAIM, dataVolumeOf(statefulSet).claim());
+        Optional<KubeObject> pod = children.podOf(statefulSet);
+        if (claim.or(() -> pod).filter(ChiMarks::joined).isPresent()) {
+            return true;
+        }
+        // Another operator's claims have no mark, and nor has a new pod.
+        boolean wouldBeMarked = claim.filter(
+                        found -> !found.annotation(Marks.RESTRICTED).isEmpty())
+                .isPresent();
+        return !wouldBeMarked && pod.map(Drain::inService).orElseGet(() -> ChiMarks.startsInService(statefulSet));
+    }
+
+    /** Its {@code replica} macro. */
+    String replica() {
+        return Json.text(statefulSet.spec().path("serviceName"));
     }
 
     List<SqlEndpoint> survivorEndpoints() {
@@ -105,22 +127,20 @@ record Departure(
         if (departure.stopped() || neverHeldData(statefulSet, installation.children())) {
             return departure;
         }
-        boolean successorPossible =
-                staying.stream().anyMatch(server -> server.joined() || !departure.isOldSelfOf(server));
-        if (successorPossible && departure.survivors.isEmpty() && !(consented && installation.stopped())) {
-            return departure.with("no remaining replica of its shard is ready and caught up", false);
-        }
+        // Its template is no longer kept up, so a failing one stays failing, and no successor can copy from it.
+        boolean failing =
+                installation.children().podOf(statefulSet).flatMap(Pods::fault).isPresent();
         if (departure.endpoint.isEmpty() && !consented) {
-            // Its template is no longer kept up, so a failing one stays failing.
-            boolean failing = installation
-                    .children()
-                    .podOf(statefulSet)
-                    .flatMap(Pods::fault)
-                    .isPresent();
+
             return departure.with(
                     "it is not running, so its rows cannot be counted; put it back in the spec until it runs or, "
                             + departure.howToConsent(),
                     failing);
+        }
+        boolean successorPossible =
+                staying.stream().anyMatch(server -> server.joined() || !(failing || departure.isOldSelfOf(server)));
+        if (successorPossible && departure.survivors.isEmpty() && !(consented && installation.stopped())) {
+            return departure.with("no remaining replica of its shard is ready and caught up", false);
         }
         return departure.checkRows(servers);
     }
@@ -129,7 +149,7 @@ record Departure(
         if (children.podOf(statefulSet).filter(Pods::ready).isPresent() && ChiMarks.startsInService(statefulSet)) {
             return false;
         }
-        DataVolume volume = DataVolume.of(statefulSet, "clickhouse", ChiMarks.DATA_PATH);
+        DataVolume volume = dataVolumeOf(statefulSet);
         boolean onOwnClaim = volume.claim().endsWith("-" + statefulSet.name() + "-0");
         boolean neverJoined = !ChiMarks.startsInService(statefulSet)
                 && Stream.concat(children.claimsOf(statefulSet).stream(), children.podOf(statefulSet).stream())
@@ -141,6 +161,10 @@ record Departure(
                         .allMatch(found ->
                                 Json.text(found.spec().path("volumeName")).isEmpty());
         return neverJoined || nowhereToKeepIt;
+    }
+
+    private static DataVolume dataVolumeOf(KubeObject statefulSet) {
+        return DataVolume.of(statefulSet, "clickhouse", ChiMarks.DATA_PATH);
     }
 
     private String howToConsent() {

@@ -143,9 +143,20 @@ final class Fleet {
         return new HostPlan(
                 installation,
                 host,
-                desired.configMap(),
+                configMapOf(host),
                 server.joined() || server.established(),
                 server.joined() && sameVolume ? Map.of(ChiMarks.JOINED, "true") : Map.of());
+    }
+
+    /** A running server would move to new ports at once, away from its probes. So they wait for the host's turn. */
+    private KubeObject configMapOf(LiveHost host) {
+        KubeObject wanted = host.desired().configMap();
+        return installation
+                .children()
+                .find(wanted)
+                .filter(live -> host.templateOutdated() && host.changedInputs().contains("ports"))
+                .map(live -> wanted.edit(json -> json.set("data", live.json().path("data"))))
+                .orElse(wanted);
     }
 
     void reportReadiness(Report report) {

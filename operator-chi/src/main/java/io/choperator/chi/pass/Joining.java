@@ -28,6 +28,17 @@ record Joining(Fleet fleet, List<Departure> departures, Servers servers, Prober 
     /** Records on their claims or pods the hosts that count as joined without a copy. */
     void markFounders(Steps steps) {
         for (Server server : fleet.servers()) {
+            if (server.joined()
+                    && !server.marked()
+                    && server.onClaim()
+                    && server.established()
+                    && !server.host().awaitsAdoption()) {
+                steps.pass()
+                        .events()
+                        .warning(
+                                "VolumeLost",
+                                "Host " + server.name() + " has an empty volume and no host to rebuild it from");
+            }
             boolean pointless = !server.onClaim() && fleet.servers().size() == 1;
             if (server.joined() && !server.marked() && !pointless) {
                 server.joinMark().filter(mark -> !mark.terminating()).ifPresent(mark -> steps.attempt(mark(mark)));
@@ -86,8 +97,14 @@ record Joining(Fleet fleet, List<Departure> departures, Servers servers, Prober 
         SqlEndpoint source = sources.endpoints().get(0);
         SqlEndpoint target = server.endpoint().orElseThrow();
         try {
+            // A host without a claim joins at each start, and what its disk kept may differ on purpose.
+            boolean refresh = server.onClaim() || !server.established();
             List<String> missing = servers.copySchema(
-                    source, target, sources.sameShard(), server.policy().schema());
+                    source,
+                    target,
+                    sources.sameShard(),
+                    refresh,
+                    server.policy().schema());
             if (!missing.isEmpty()) {
                 copiedAt.remove(server.name());
                 return Optional.of(new Obstacle("SchemaCopyFailed", "lacks " + String.join(", ", missing), true));
@@ -123,9 +140,7 @@ record Joining(Fleet fleet, List<Departure> departures, Servers servers, Prober 
     private Optional<Sources> sourcesFor(Server server) {
         Optional<Sources> replicas =
                 among(fleet.peersOf(server), host -> host.shard().equals(server.shard()), true);
-        boolean keptItsData = server.established()
-                && !server.onClaim()
-                && server.answer().state().orElseThrow().tables() > 0;
+        boolean keptItsData = server.established() && !server.onClaim() && !server.empty();
         if (replicas.isPresent() || keptItsData) {
             return replicas;
         }
@@ -141,14 +156,17 @@ record Joining(Fleet fleet, List<Departure> departures, Servers servers, Prober 
         List<Server> joined = candidates.stream().filter(Server::joined).toList();
         List<Departure> leaving = departures.stream()
                 .filter(related)
-                .filter(host -> !host.cleared())
+                .filter(host ->
+                        !host.cleared() && host.whole(fleet.installation().children()))
                 .toList();
         if (joined.isEmpty() && leaving.isEmpty()) {
             return Optional.empty();
         }
+        // A host without tables may have just lost them, so it is believed only if all the others say the same.
+        boolean allEmpty = joined.stream().allMatch(Server::empty);
         Stream<Optional<SqlEndpoint>> endpoints = Stream.concat(
                 joined.stream()
-                        .filter(Server::answers)
+                        .filter(server -> server.answers() && (allEmpty || !server.empty()))
                         .sorted(Comparator.comparing(server -> !server.caughtUp()))
                         .map(Server::endpoint),
                 leaving.stream().map(Departure::endpoint));

@@ -15,8 +15,12 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 
-/** Restarts outdated hosts in the order that {@link RollPlanner} allows: new template, drain, last look, delete the pod. */
-record Roll(Fleet fleet, List<Departure> departures, Servers servers, Prober prober) {
+/**
+ * Restarts outdated hosts in the order that {@link RollPlanner} allows: new template, drain, last look, delete the pod.
+ *
+ * @param going the removed hosts that are on their way out, and so cannot stand in for a peer
+ */
+record Roll(Fleet fleet, List<Departure> going, Servers servers, Prober prober) {
     /** A shorter silence may be load, and is no reason to relax a gate. */
     private static final Duration LASTING_SILENCE = Duration.ofSeconds(30);
 
@@ -89,10 +93,9 @@ record Roll(Fleet fleet, List<Departure> departures, Servers servers, Prober pro
                 && server.joinMark().filter(KubeObject::terminating).isPresent()) {
             return "its claim is being deleted, and would go with its pod";
         }
-        return departures.stream()
-                .filter(host -> host.cleared()
-                        && host.shard().equals(server.shard())
-                        && host.endpoint().isPresent())
+        return going.stream()
+                .filter(host ->
+                        host.shard().equals(server.shard()) && host.endpoint().isPresent())
                 .map(host -> "host " + host.name() + " is leaving its shard")
                 .findFirst()
                 .orElse("");
@@ -188,10 +191,7 @@ record Roll(Fleet fleet, List<Departure> departures, Servers servers, Prober pro
 
     /** Rows that only this host has would be missing from reads until it is back. They are not lost, so this is best effort. */
     private boolean peersHaveItsParts(Server server, List<Server> peers) {
-        if (peers.isEmpty()
-                || !server.caughtUp()
-                || ignoresReplication()
-                || server.answer().state().orElseThrow().tables() == 0) {
+        if (peers.isEmpty() || !server.caughtUp() || ignoresReplication() || server.empty()) {
             return true;
         }
         try {

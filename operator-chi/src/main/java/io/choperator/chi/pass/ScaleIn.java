@@ -9,7 +9,6 @@ import io.choperator.core.apply.Consent;
 import io.choperator.core.apply.Metadata;
 import io.choperator.core.apply.Retention;
 import io.choperator.core.apply.Write;
-import io.choperator.core.kube.Json;
 import io.choperator.core.kube.KubeObject;
 import io.choperator.core.kube.ResourceType;
 import io.choperator.core.pass.Steps;
@@ -54,7 +53,7 @@ record ScaleIn(Fleet fleet, ConfigDelivery config, Servers servers, Prober probe
                     patch -> patch.withObjectProperty("spec").put("replicas", replicas)));
         }
         podOf(host)
-                .flatMap(pod -> Drain.setServing(pod, ChiMarks.startsInService(statefulSet)))
+                .flatMap(pod -> Drain.setServing(pod, host.whole(installation().children())))
                 .ifPresent(steps::attempt);
     }
 
@@ -72,6 +71,7 @@ record ScaleIn(Fleet fleet, ConfigDelivery config, Servers servers, Prober probe
             if (!steps.fresh().sameRequest() || !steps.fresh().stillServing(survivors)) {
                 return;
             }
+
             // Should the user take the removal back, the host must join anew.
             steps.require(
                     Stream.concat(installation().children().claimsOf(host.statefulSet()).stream(), podOf(host).stream())
@@ -84,7 +84,7 @@ record ScaleIn(Fleet fleet, ConfigDelivery config, Servers servers, Prober probe
                             host.statefulSet(),
                             installation().claimsToDelete(host.statefulSet()),
                             steps.pass().kube())) {
-                servers.dropExternalState(host.endpoint().get());
+                servers.dropExternalState(host.endpoint().get(), host.survivorEndpoints());
             }
         } catch (SqlException e) {
             if (!givesUp(host, e)) {
@@ -132,7 +132,7 @@ record ScaleIn(Fleet fleet, ConfigDelivery config, Servers servers, Prober probe
 
     private void removeRemains(Departure host) {
         KubeObject statefulSet = host.statefulSet();
-        if (statefulSet.terminating() || podOf(host).isPresent()) {
+        if (statefulSet.terminating() || podOf(host).isPresent() || stillNeeded(host)) {
             return;
         }
         List<KubeObject> claims = installation().claimsToDelete(statefulSet);
@@ -147,11 +147,20 @@ record ScaleIn(Fleet fleet, ConfigDelivery config, Servers servers, Prober probe
         if (!steps.fresh().sameRequest()) {
             return;
         }
-        if (shardStays && forGood && dropsReplica(host)) {
+        // A Replicated database spans shards, so a host of another shard can clear it too.
+        String cluster = statefulSet.label(installation().kind().label("cluster"));
+        Optional<SqlEndpoint> heir = Stream.concat(
+                        host.survivors().stream(),
+                        fleet.servers().stream()
+                                .filter(server ->
+                                        server.cluster().equals(cluster) && server.serving() && server.caughtUp()))
+                .flatMap(server -> server.endpoint().stream())
+                .findFirst();
+        if (heir.isPresent() && forGood && dropsReplica(host)) {
             try {
                 servers.dropReplica(
-                        host.survivorEndpoints().get(0),
-                        Json.text(statefulSet.spec().path("serviceName")),
+                        heir.get(),
+                        host.replica(),
                         statefulSet.label(installation().kind().label("shard")));
             } catch (SqlException e) {
                 if (!givesUp(host, e)) {
@@ -169,6 +178,31 @@ record ScaleIn(Fleet fleet, ConfigDelivery config, Servers servers, Prober probe
                     .normal(
                             "HostRemoved",
                             "Removed host " + host.name() + (forGood ? "" : "; its claims are retained"));
+        }
+    }
+
+    /** Open connections and queue consumers can write to a host until it has stopped. It then starts again, to hand over. */
+    private boolean stillNeeded(Departure host) {
+        List<SqlEndpoint> peers = fleet.shard(host.shard()).stream()
+                .filter(server -> server.joined() && server.answers())
+                .flatMap(server -> server.endpoint().stream())
+                .toList();
+        if (host.consented()
+                || peers.isEmpty()
+                || installation().children().claimsOf(host.statefulSet()).isEmpty()) {
+            return false;
+        }
+        try {
+            long waiting = peers.stream()
+                    .filter(peer -> servers.awaitsRows(peer, host.replica()))
+                    .count();
+            if (waiting == peers.size()) {
+                steps.attempt(Write.annotate(host.statefulSet(), ChiMarks.LEAVING, null, "it has rows to hand over"));
+            }
+            return waiting > 0;
+        } catch (SqlException e) {
+            waitFor(host, "keeps its claims until its last rows are confirmed: " + e.getMessage());
+            return true;
         }
     }
 

@@ -40,6 +40,11 @@ record Server(
         return answer.state().isPresent();
     }
 
+    /** It answers, and has no table. */
+    boolean empty() {
+        return answer.state().filter(state -> state.tables() == 0).isPresent();
+    }
+
     boolean caughtUp() {
         return answer.caughtUp(policy.maxReplicaDelay());
     }

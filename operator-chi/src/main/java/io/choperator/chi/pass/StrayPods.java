@@ -47,6 +47,8 @@ final class StrayPods {
                 .edit(json -> {
                     owner.claim(json);
                     Metadata.labels(json).setAll(selector);
+                    // Unmarked, it would pass for another operator's, whose hosts all count as joined.
+                    Metadata.annotations(json).put(Marks.GENERATION, "1");
                     ObjectNode spec = json.putObject("spec")
                             .put("replicas", 1)
                             .put("serviceName", Json.text(pod.spec().path("subdomain")));

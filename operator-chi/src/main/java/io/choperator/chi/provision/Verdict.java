@@ -1,5 +1,6 @@
 package io.choperator.chi.provision;
 
+import io.choperator.chi.sql.SqlErrors;
 import io.choperator.chi.sql.SqlException;
 
 /**
@@ -36,6 +37,9 @@ public record Verdict(State state, String reason, String message) {
     }
 
     static Verdict of(SqlException e) {
+        if (e.code() == SqlErrors.REPLICA_EXISTS) {
+            return pending(e.getMessage() + "; if that entry in Keeper is left over, run SYSTEM DROP DATABASE REPLICA");
+        }
         return e.kind() == SqlException.Kind.PERMANENT ? failed(e.getMessage()) : pending(e.getMessage());
     }
 }

@@ -10,6 +10,9 @@ import io.choperator.chi.sql.TableName;
  * @param ddl its CREATE statement, which may hold credentials; empty for a database, whose is read when needed
  */
 record Definition(String database, String name, String engine, String uuid, String ddl) {
+    /** What a server shows in place of a credential. */
+    static final String HIDDEN = "[HIDDEN]";
+
     boolean isDatabase() {
         return name.isEmpty();
     }
@@ -20,6 +23,14 @@ record Definition(String database, String name, String engine, String uuid, Stri
 
     boolean isReplicated() {
         return engine.startsWith("Replicated");
+    }
+
+    boolean hasUuid() {
+        return !uuid.matches("[-0]*");
+    }
+
+    boolean canBeReplayed() {
+        return !ddl.isEmpty() && !ddl.contains(HIDDEN);
     }
 
     /** Whether it holds the data of a view. */

@@ -58,18 +58,30 @@ public final class SchemaCopy {
 
     /** Returns the objects that the target still lacks, each as "name: cause". */
     public static List<String> run(
-            SqlClient client, SqlEndpoint source, SqlEndpoint target, boolean sameShard, SchemaPolicy policy) {
+            SqlClient client,
+            SqlEndpoint source,
+            SqlEndpoint target,
+            boolean sameShard,
+            boolean refresh,
+            SchemaPolicy policy) {
         // What every shard gets, a replica gets too.
         FromShards scope = sameShard && policy.fromReplicas() ? FromShards.ALL : policy.fromShards();
-        return scope == FromShards.NONE ? List.of() : new SchemaCopy(client, source, target).copy(scope);
+        return scope == FromShards.NONE ? List.of() : new SchemaCopy(client, source, target).copy(scope, refresh);
     }
 
-    private List<String> copy(FromShards scope) {
-        List<Definition> missing = missing((scope == FromShards.ALL ? schema.objects() : schema.distributedOnly())
+    private List<String> copy(FromShards scope, boolean refresh) {
+        List<Definition> wanted = (scope == FromShards.ALL ? schema.objects() : schema.distributedOnly())
                 .stream()
                         .filter(object -> !object.isInner())
                         .sorted(schema.creationOrder())
-                        .toList());
+                        .toList();
+        if (refresh) {
+            StaleObjects stale = new StaleObjects(client, target, targetDialect);
+            wanted.stream()
+                    .filter(object -> !arrivesByItself(object) && stale.has(object))
+                    .forEach(object -> attempt(object.id(), () -> stale.clear(object)));
+        }
+        List<Definition> missing = missing(wanted);
         if (missing.isEmpty()) {
             return List.of();
         }
@@ -185,7 +197,7 @@ public final class SchemaCopy {
         if (ddl.isEmpty()) {
             throw new SqlException(Kind.TRANSIENT, 0, source.host() + " shows no definition");
         }
-        if (ddl.contains("[HIDDEN]")) {
+        if (ddl.contains(Definition.HIDDEN)) {
             throw new SqlException(
                     Kind.PERMANENT,
                     0,

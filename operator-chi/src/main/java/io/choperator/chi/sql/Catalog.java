@@ -39,6 +39,24 @@ public final class Catalog {
         return paths;
     }
 
+    /** Whether Keeper has an entry for this replica under a table's path. */
+    static boolean keeperLists(SqlClient client, SqlEndpoint server, String path, String replica) {
+        String sql = "SELECT countIf(name = " + Sql.literal(replica)
+                + ") AS entries FROM system.zookeeper WHERE path = " + Sql.literal(path + "/replicas");
+        return client.one(server, Statement.of(sql)).number("entries") > 0;
+    }
+
+    /** The Distributed tables that have rows queued for other hosts. */
+    public static List<TableName> withUnsentRows(SqlClient client, SqlEndpoint server, Dialect dialect) {
+        if (!dialect.hasSystemTable("distribution_queue")) {
+            return List.of();
+        }
+        String sql = "SELECT database, table FROM system.distribution_queue WHERE data_files > 0";
+        return client.query(server, Statement.of(sql)).stream()
+                .map(TableName::of)
+                .toList();
+    }
+
     static List<String> replicatedDatabases(SqlClient client, SqlEndpoint server) {
         return client
                 .query(server, Statement.of("SELECT name, engine FROM system.databases WHERE engine = 'Replicated'"))

@@ -54,6 +54,11 @@ public final class Dialect {
         return hasSystemTable("grants");
     }
 
+    /** Servers before 23.3 drop an Atomic database's tables minutes later, and do not list them meanwhile. */
+    boolean hidesDroppedTables() {
+        return current() && !hasSystemTable("dropped_tables");
+    }
+
     public boolean hasDisks() {
         return hasSystemTable("storage_policies");
     }
@@ -86,7 +91,7 @@ public final class Dialect {
     }
 
     /** A DROP that has cleared Keeper and the disks when it returns. */
-    Statement dropping(String sql) {
+    public Statement dropping(String sql) {
         return Statement.slow(current() ? sql + " SYNC" : sql).with(known(TO_DROP));
     }
 

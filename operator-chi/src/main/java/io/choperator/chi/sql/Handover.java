@@ -78,6 +78,13 @@ final class Handover {
         return owed.keySet().stream().noneMatch(shared::contains);
     }
 
+    /** Each insert leaves an entry in the other replicas' queues until they have fetched it. */
+    boolean awaitsRows(SqlEndpoint survivor, String replica) {
+        String sql = "SELECT count() AS awaited FROM system.replication_queue"
+                + " WHERE type IN ('GET_PART', 'ATTACH_PART') AND source_replica = " + Sql.literal(replica);
+        return client.one(survivor, Statement.of(sql)).number("awaited") > 0;
+    }
+
     /** Rows in Buffer tables and in the queues of Distributed tables were acknowledged too. */
     private void flush(SqlEndpoint leaving) {
         String buffers = "SELECT database, name AS table FROM system.tables WHERE " + Catalog.USER_TABLES
@@ -87,16 +94,10 @@ final class Handover {
                     leaving,
                     Statement.slow("OPTIMIZE TABLE " + TableName.of(buffer).quoted()));
         }
-        if (Dialect.of(client, leaving).hasSystemTable("distribution_queue")) {
-            List<Row> unsent = client.query(
-                    leaving,
-                    Statement.of("SELECT database, table FROM system.distribution_queue WHERE data_files > 0"));
-            if (!unsent.isEmpty()) {
-                throw new SqlException(
-                        Kind.TRANSIENT,
-                        0,
-                        leaving.host() + ": " + TableName.of(unsent.get(0)) + " still has rows to send");
-            }
+        List<TableName> unsent = Catalog.withUnsentRows(client, leaving, Dialect.of(client, leaving));
+        if (!unsent.isEmpty()) {
+            throw new SqlException(
+                    Kind.TRANSIENT, 0, leaving.host() + ": " + unsent.get(0) + " still has rows to send");
         }
     }
 

@@ -40,8 +40,14 @@ public final class HttpServers implements Servers {
     }
 
     @Override
-    public List<String> copySchema(SqlEndpoint source, SqlEndpoint target, boolean sameShard, SchemaPolicy policy) {
-        return SchemaCopy.run(client, source, target, sameShard, policy);
+    public List<String> copySchema(
+            SqlEndpoint source, SqlEndpoint target, boolean sameShard, boolean refresh, SchemaPolicy policy) {
+        return SchemaCopy.run(client, source, target, sameShard, refresh, policy);
+    }
+
+    @Override
+    public boolean lostItsTables(SqlEndpoint server, SqlEndpoint peer) {
+        return new TableLoss(client).happened(server, peer);
     }
 
     @Override
@@ -55,8 +61,13 @@ public final class HttpServers implements Servers {
     }
 
     @Override
-    public void dropExternalState(SqlEndpoint server) {
-        removal.dropExternalState(server);
+    public boolean awaitsRows(SqlEndpoint survivor, String replica) {
+        return handover.awaitsRows(survivor, replica);
+    }
+
+    @Override
+    public void dropExternalState(SqlEndpoint server, List<SqlEndpoint> survivors) {
+        removal.dropExternalState(server, survivors);
     }
 
     @Override

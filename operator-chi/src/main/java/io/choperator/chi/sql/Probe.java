@@ -47,7 +47,7 @@ final class Probe {
         try {
             state = client.one(server, STATE_UNDER_PROFILE);
         } catch (SqlException e) {
-            if (e.code() != SqlErrors.NO_SUCH_PROFILE) {
+            if (!SqlErrors.profileUnusable(e)) {
                 throw e;
             }
             hasProfile = false;

@@ -7,6 +7,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /** Clears what a removed server would leave in Keeper and in object storage. */
@@ -19,11 +20,12 @@ final class Removal {
         this.client = client;
     }
 
-    void dropExternalState(SqlEndpoint server) {
+    void dropExternalState(SqlEndpoint server, List<SqlEndpoint> survivors) {
         long deadline = System.nanoTime() + BUDGET.toNanos();
         Dialect dialect = Dialect.of(client, server);
         SqlException failure = null;
-        for (String drop : drops(server, dialect)) {
+        for (String drop : drops(
+                server, dialect, dialect.canDropReplicas() ? survivors.stream().findFirst() : Optional.empty())) {
             if (System.nanoTime() - deadline > 0) {
                 throw new SqlException(Kind.TRANSIENT, 0, server.host() + ": more tables are left to drop");
             }
@@ -40,17 +42,38 @@ final class Removal {
         }
     }
 
-    /** Dropping a Replicated database is local, whereas dropping one of its tables would reach every replica. */
-    private List<String> drops(SqlEndpoint server, Dialect dialect) {
+    /**
+     * Dropping a Replicated database is local, whereas dropping one of its tables would reach every replica.
+     *
+     * @param heir clears the Keeper entries of what it shares with the server, once that has stopped
+     */
+    private List<String> drops(SqlEndpoint server, Dialect dialect, Optional<SqlEndpoint> heir) {
         Set<String> policies = dialect.hasSystemTable("storage_policies") ? objectStorePolicies(server) : Set.of();
         String sql = "SELECT database, name AS table FROM system.tables WHERE " + Catalog.USER_TABLES
                 + " AND database NOT IN (SELECT name FROM system.databases WHERE engine = 'Replicated')"
                 + " AND (engine LIKE 'Replicated%' OR engine = 'KeeperMap'"
                 + (policies.isEmpty() ? "" : " OR storage_policy IN " + Sql.literals(policies)) + ")";
+        Set<TableName> tiered = tablesUnder(policies, server);
+        Set<TableName> spared = new HashSet<>();
+        Set<String> sparedDatabases = new HashSet<>();
+        heir.ifPresent(survivor -> {
+            Set<String> shared =
+                    Set.copyOf(Catalog.replicaPaths(client, survivor).values());
+            Catalog.replicaPaths(client, server).forEach((table, path) -> {
+                if (shared.contains(path) && !tiered.contains(table)) {
+                    spared.add(table);
+                }
+            });
+            sparedDatabases.addAll(Catalog.replicatedDatabases(client, survivor));
+            tiered.forEach(table -> sparedDatabases.remove(table.database()));
+        });
         List<String> drops = new ArrayList<>();
         Map<TableName, TableName> views = viewsByInnerTable(server, dialect);
         for (Row row : client.query(server, Statement.slow(sql))) {
             TableName table = TableName.of(row);
+            if (spared.contains(table)) {
+                continue;
+            }
             drops.add("DROP TABLE IF EXISTS " + table.quoted());
             // Left without its inner table, a view would pass for complete if the server is kept after all.
             TableName view = views.get(table);
@@ -58,9 +81,20 @@ final class Removal {
                 drops.add("DROP TABLE IF EXISTS " + view.quoted());
             }
         }
-        Catalog.replicatedDatabases(client, server)
+        Catalog.replicatedDatabases(client, server).stream()
+                .filter(database -> !sparedDatabases.contains(database))
                 .forEach(database -> drops.add("DROP DATABASE IF EXISTS " + Sql.identifier(database)));
         return drops;
+    }
+
+    private Set<TableName> tablesUnder(Set<String> policies, SqlEndpoint server) {
+        Set<TableName> tables = new HashSet<>();
+        if (!policies.isEmpty()) {
+            String sql = "SELECT database, name AS table FROM system.tables WHERE storage_policy IN "
+                    + Sql.literals(policies) + " AND " + Catalog.USER_TABLES;
+            client.query(server, Statement.slow(sql), row -> tables.add(TableName.of(row)));
+        }
+        return tables;
     }
 
     private Map<TableName, TableName> viewsByInnerTable(SqlEndpoint server, Dialect dialect) {
@@ -124,9 +158,7 @@ final class Removal {
 
     private void requireGone(SqlEndpoint survivor, String replica) {
         Catalog.replicaPaths(client, survivor).forEach((table, path) -> {
-            String sql = "SELECT countIf(name = " + Sql.literal(replica)
-                    + ") AS entries FROM system.zookeeper WHERE path = " + Sql.literal(path + "/replicas");
-            if (client.one(survivor, Statement.of(sql)).number("entries") > 0) {
+            if (Catalog.keeperLists(client, survivor, path, replica)) {
                 throw new SqlException(
                         Kind.PERMANENT,
                         0,

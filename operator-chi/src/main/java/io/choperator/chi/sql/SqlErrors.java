@@ -13,7 +13,8 @@ public final class SqlErrors {
     public static final int TIMEOUT = 159;
     public static final int REPLICA_EXISTS = 253;
     public static final int ACCESS_DENIED = 497;
-    static final int NO_SUCH_PROFILE = 180;
+    /** It does not exist, or the login is read-only or has constraints that the profile breaks. */
+    private static final Set<Integer> PROFILE_UNUSABLE = Set.of(180, 164, 452);
 
     private static final Set<Integer> LOGIN = Set.of(192, 193, 194, 195, 516);
     /** Load, network and Keeper; then what config or another statement has yet to bring. */
@@ -49,6 +50,16 @@ public final class SqlErrors {
     /** Whether a DROP failed only because its work is done. */
     public static boolean alreadyGone(SqlException e) {
         return GONE.contains(e.code());
+    }
+
+    static boolean profileUnusable(SqlException e) {
+        return PROFILE_UNUSABLE.contains(e.code());
+    }
+
+    /** Whether the server itself refused, and not for a reason that is known to pass. Config can fail with any code. */
+    public static boolean refused(SqlException e) {
+        return e.kind() == Kind.PERMANENT
+                || (e.kind() == Kind.TRANSIENT && e.code() != 0 && !TRANSIENT.contains(e.code()));
     }
 
     /** The code decides. Statuses are coarse, and count only for codes that are not known here. */

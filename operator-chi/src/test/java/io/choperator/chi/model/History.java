@@ -159,7 +159,7 @@ final class History {
             if (after == null || (ModelServers.serves(before) && !ModelServers.serves(after))) {
                 mustLeaveAReplica(before);
             }
-            if (after == null && ModelServers.serves(before) && replicas > 1) {
+            if (after == null && ModelServers.serves(before) && hasJoined(before) && replicas > 1) {
                 assertThat(before.annotation("clickhouse-operator/draining-since"))
                         .as("%s was drained", before)
                         .isNotEmpty();
@@ -176,15 +176,19 @@ final class History {
         }
     }
 
+    boolean hasJoined(KubeObject pod) {
+        return !api.stored(ResourceType.CLAIM, "data-" + pod.name())
+                .annotation("clickhouse-operator/joined")
+                .isEmpty();
+    }
+
     private boolean hasRows(KubeObject pod) {
         return servers.rowsOn(ModelServers.hostOf(pod)) != null;
     }
 
     private void mustLeaveAReplica(KubeObject pod) {
         boolean shardStays = Integer.parseInt(ModelServers.shardOf(pod)) < shards;
-        KubeObject claim = api.stored(ResourceType.CLAIM, "data-" + pod.name());
-        boolean joined = !claim.annotation("clickhouse-operator/joined").isEmpty();
-        if (shardStays && joined && (replicas > 1 || !inSpec(pod))) {
+        if (shardStays && hasJoined(pod) && (replicas > 1 || !inSpec(pod))) {
             assertThat(api.stored(ResourceType.POD))
                     .as("%s is not its shard's last ready replica", pod)
                     .anyMatch(peer -> peer != pod

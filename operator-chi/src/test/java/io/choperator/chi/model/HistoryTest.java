@@ -15,15 +15,20 @@ import org.junit.jupiter.api.Test;
 
 /** Random spec changes, pod and volume failures, stale caches, failed calls and operator restarts. */
 class HistoryTest {
+    /** Seeds beyond the usual range that reach rare interleavings. */
+    private static final long[] RARE = {2177, 2424, 3457, 3771, 4635, 8836};
+
     @Test
     void keepsAReplicaAndEveryRowAndConverges() {
-        LongStream.range(0, Integer.getInteger("histories", 1000)).parallel().forEach(seed -> {
-            try {
-                run(seed);
-            } catch (AssertionError | RuntimeException failure) {
-                throw new AssertionError("seed " + seed + ": " + failure.getMessage(), failure);
-            }
-        });
+        LongStream.concat(LongStream.of(RARE), LongStream.range(0, Integer.getInteger("histories", 2000)))
+                .parallel()
+                .forEach(seed -> {
+                    try {
+                        run(seed);
+                    } catch (AssertionError | RuntimeException failure) {
+                        throw new AssertionError("seed " + seed + ": " + failure.getMessage(), failure);
+                    }
+                });
     }
 
     private static void run(long seed) {
@@ -105,10 +110,7 @@ class HistoryTest {
                         && ModelServers.shardOf(peer).equals(shard)
                         && ModelServers.serves(peer)
                         && history.inSpec(peer))
-                .filter(peer -> !history.api
-                        .stored(ResourceType.CLAIM, "data-" + peer.name())
-                        .annotation("clickhouse-operator/joined")
-                        .isEmpty())
+                .filter(history::hasJoined)
                 .map(peer -> history.servers.rowsOn(ModelServers.hostOf(peer)))
                 .anyMatch(held -> held != null && held.containsAll(rows));
         if (survivable) {

@@ -54,6 +54,41 @@ class LifecycleTest {
     }
 
     @Test
+    void aRowThatReachesALeavingHostAtTheLastMomentIsHandedOver() {
+        String leaver = "chi-model-main-0-1";
+        history.replicas = 2;
+        change(json -> {});
+        history.replicas = 1;
+        history.applySpec();
+        for (int step = 0;
+                api.stored(ResourceType.STATEFUL_SET, leaver)
+                                .spec()
+                                .path("replicas")
+                                .asInt()
+                        > 0;
+                step++) {
+            assertThat(step).isLessThan(25);
+            history.calmStep();
+        }
+
+        history.servers.rowsOn(leaver).add(42);
+        history.settle();
+
+        assertThat(history.servers.rowsOn("chi-model-main-0-0")).contains(42);
+        assertThat(api.stored(ResourceType.CLAIM)).hasSize(2);
+    }
+
+    @Test
+    void aLostVolumeWithNoPeerIsReported() {
+        assertThat(history.events).noneMatch(event -> event.startsWith("VolumeLost"));
+
+        api.store.keySet().removeIf(name -> name.startsWith("Pod ") || name.startsWith("PersistentVolumeClaim "));
+        history.settle();
+
+        assertThat(history.events).anyMatch(event -> event.matches("VolumeLost.*main-0-0.*no host to rebuild it from"));
+    }
+
+    @Test
     void aSuspendedInstallationIsLeftAlone() {
         api.store.remove("Service clickhouse-model");
         history.image = "server:2";

@@ -32,6 +32,7 @@ final class ModelServers implements Servers {
     private final ModelApi api;
     private final Map<String, Set<Integer>> tables = new ConcurrentHashMap<>();
     private final Map<String, LoadedConfig> loaded = new HashMap<>();
+    private final Set<String> wiped = new HashSet<>();
     private int lastRow;
 
     ModelServers(ModelApi api) {
@@ -58,6 +59,16 @@ final class ModelServers implements Servers {
 
     void createTable(KubeObject pod) {
         tables.putIfAbsent(volumeOf(hostOf(pod)), new HashSet<>());
+    }
+
+    void dropTable(String host) {
+        tables.remove(volumeOf(host));
+    }
+
+    /** The table's entry stays in Keeper. */
+    void wipe(String host) {
+        dropTable(host);
+        wiped.add(volumeOf(host));
     }
 
     void insert(KubeObject pod) {
@@ -115,12 +126,20 @@ final class ModelServers implements Servers {
     }
 
     @Override
-    public List<String> copySchema(SqlEndpoint source, SqlEndpoint target, boolean sameShard, SchemaPolicy policy) {
+    public List<String> copySchema(
+            SqlEndpoint source, SqlEndpoint target, boolean sameShard, boolean refresh, SchemaPolicy policy) {
         reach(source);
         if (rowsOn(source.host()) != null) {
             createTable(reach(target));
         }
         return List.of();
+    }
+
+    @Override
+    public boolean lostItsTables(SqlEndpoint server, SqlEndpoint peer) {
+        reach(server);
+        reach(peer);
+        return rowsOn(server.host()) == null && wiped.contains(volumeOf(server.host()));
     }
 
     @Override
@@ -148,9 +167,18 @@ final class ModelServers implements Servers {
     }
 
     @Override
-    public void dropExternalState(SqlEndpoint server) {
+    public boolean awaitsRows(SqlEndpoint survivor, String replica) {
+        reach(survivor);
+        Set<Integer> has = rowsOn(survivor.host());
+        return has != null && rowsOn(replica) != null && !has.containsAll(rowsOn(replica));
+    }
+
+    @Override
+    public void dropExternalState(SqlEndpoint server, List<SqlEndpoint> survivors) {
         reach(server);
-        tables.remove(volumeOf(server.host()));
+        if (survivors.isEmpty()) {
+            dropTable(server.host());
+        }
     }
 
     @Override

@@ -112,6 +112,52 @@ class RollTest {
     }
 
     @Test
+    void aWipedDiskIsRebuiltAndADroppedTableIsNot() {
+        history.api.stored(ResourceType.POD).forEach(history.servers::insert);
+        history.servers.replicate();
+        history.servers.wipe("chi-model-main-0-1");
+        history.servers.dropTable("chi-model-main-1-1");
+
+        IntStream.range(0, 20).forEach(step -> history.calmStep());
+        history.settle();
+
+        assertThat(history.servers.rowsOn("chi-model-main-0-1")).isEqualTo(history.servers.acknowledged.get("0"));
+        assertThat(history.servers.rowsOn("chi-model-main-1-1")).isNull();
+        assertThat(history.events)
+                .filteredOn(event -> event.startsWith("VolumeLost"))
+                .isNotEmpty()
+                .allMatch(event -> event.contains("chi-model-main-0-1"));
+    }
+
+    @Test
+    void aHostGetsNewPortsOnlyInItsTurn() {
+        history.tweak = json -> json.withObject("/spec/configuration/clusters/0")
+                .put("secure", "yes")
+                .put("insecure", "no");
+        history.applySpec();
+
+        for (int step = 0; step < 30; step++) {
+            history.calmStep();
+            for (KubeObject set : history.api.stored(ResourceType.STATEFUL_SET)) {
+                String config = history.api
+                        .stored(ResourceType.CONFIG_MAP, set.name().replace("model", "model-deploy-confd"))
+                        .json()
+                        .toString();
+                if (config.contains("http_port remove")) {
+                    assertThat(set.spec().toString()).contains("HTTPS");
+                }
+            }
+        }
+
+        assertThat(restarts()).hasSize(history.shards * history.replicas);
+        assertThat(history.api
+                        .stored(ResourceType.CONFIG_MAP, "chi-model-deploy-confd-main-1-1")
+                        .json()
+                        .toString())
+                .contains("http_port remove");
+    }
+
+    @Test
     void kubectlRolloutRestartRestartsThatHost() {
         history.api.put(history.api
                 .stored(ResourceType.STATEFUL_SET, "chi-model-main-1-0")

@@ -148,6 +148,6 @@ class SchemaCopyTest {
 
     private List<String> copy(FromShards scope) {
         return SchemaCopy.run(
-                FakeServer.CLIENT, source.endpoint(), target.endpoint(), false, new SchemaPolicy(true, scope));
+                FakeServer.CLIENT, source.endpoint(), target.endpoint(), false, false, new SchemaPolicy(true, scope));
     }
 }

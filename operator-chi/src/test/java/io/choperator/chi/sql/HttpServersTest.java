@@ -27,6 +27,17 @@ class HttpServersTest {
     }
 
     @Test
+    void anyUnknownCodeOfAReloadIsARefusalButLoadIsNot() {
+        Map.of(180, true, 347, true, 202, false, 516, false).forEach((code, refused) -> {
+            host.fails("RELOAD", 1, code, "No");
+            assertThatThrownBy(() -> servers.reloadConfig(host.endpoint()))
+                    .isInstanceOfSatisfying(
+                            SqlException.class,
+                            e -> assertThat(SqlErrors.refused(e)).isEqualTo(refused));
+        });
+    }
+
+    @Test
     void aProbeWithoutReplicatedTablesIsOneQuery() {
         host.rows("version()", STATE, "26.7|c|h|1111111111111111|2|3|1.5|0|0|0|0");
 
@@ -103,7 +114,8 @@ class HttpServersTest {
                 .rows("'MaterializedView'", "database|table|id", "d|view|u1")
                 .fails("`stuck`", 1, 999, "Connection loss");
 
-        assertThatThrownBy(() -> servers.dropExternalState(host.endpoint())).hasMessageContaining("999");
+        assertThatThrownBy(() -> servers.dropExternalState(host.endpoint(), List.of()))
+                .hasMessageContaining("999");
 
         assertThat(host.changes())
                 .containsExactly(
@@ -114,6 +126,28 @@ class HttpServersTest {
         assertThat(host.requests())
                 .filteredOn(request -> request.sql().startsWith("DROP"))
                 .allMatch(request -> request.parameters().contains("max_table_size_to_drop=0"));
+    }
+
+    @Test
+    void sparesWhatASurvivorCanClearLaterUnlessItIsOnObjectStorage() {
+        for (FakeServer server : List.of(host, peer)) {
+            server.rows("SELECT name, engine", "name|engine", "plain|Replicated", "cold|Replicated");
+        }
+        peer.rows("zookeeper_path", PATHS, "d|shared|/shared", "d|tiered|/tiered");
+        host.has("storage_policies")
+                .rows("system.disks", "name|is_remote|metadata_type", "s3|1|Local")
+                .rows("policy_name", "policy_name|disk", "s3|s3")
+                .rows("zookeeper_path", PATHS, "d|shared|/shared", "d|tiered|/tiered", "d|own|/own")
+                .rows("WHERE storage_policy IN", "database|table", "d|tiered", "cold|t")
+                .rows("KeeperMap", "database|table", "d|shared", "d|tiered", "d|own");
+
+        servers.dropExternalState(host.endpoint(), List.of(peer.endpoint()));
+
+        assertThat(host.changes())
+                .containsExactly(
+                        "DROP TABLE IF EXISTS `d`.`tiered` SYNC",
+                        "DROP TABLE IF EXISTS `d`.`own` SYNC",
+                        "DROP DATABASE IF EXISTS `cold` SYNC");
     }
 
     @Test
@@ -134,7 +168,7 @@ class HttpServersTest {
                         "mixed|s3",
                         "mixed|plain");
 
-        servers.dropExternalState(host.endpoint());
+        servers.dropExternalState(host.endpoint(), List.of());
 
         assertThat(host.requests()).anyMatch(request -> request.sql().endsWith("storage_policy IN ('tiered'))"));
     }
@@ -170,6 +204,27 @@ class HttpServersTest {
         servers.dropReplica(peer.endpoint(), "r1", "s");
 
         assertThat(peer.changes()).isEmpty();
+    }
+
+    @Test
+    void tablesAreLostOnlyIfKeeperListsAServerThatHasNoTraceOfThem() {
+        String current = "setting|show_table_uuid_in_table_create_query_if_not_nil";
+        host.rows("system.macros", "macro|substitution", "replica|r1")
+                .rows("AS kind", "kind|name", current, "table|dropped_tables", "table|detached_tables")
+                .rows("system.dropped_tables) + (SELECT count() FROM system.detached_tables)", "traces", "0");
+        peer.rows("zookeeper_path", PATHS, "d|t|/t").rows("AS entries", "entries", "0");
+        assertThat(servers.lostItsTables(host.endpoint(), peer.endpoint())).isFalse();
+
+        peer.rows("name = 'r1') AS entries FROM system.zookeeper WHERE path = '/t/replicas'", "entries", "1");
+        assertThat(servers.lostItsTables(host.endpoint(), peer.endpoint())).isTrue();
+
+        host.rows("AS traces", "traces", "1");
+        assertThat(servers.lostItsTables(host.endpoint(), peer.endpoint())).isFalse();
+
+        host.rows("AS kind", "kind|name", current).rows("AS traces", "traces", "0");
+        assertThat(servers.lostItsTables(host.endpoint(), peer.endpoint()))
+                .as("it may hide a dropped table")
+                .isFalse();
     }
 
     private boolean handedOver() {
