@@ -22,6 +22,7 @@ from supervise import read_files, supervise
 
 INNER_PORT = 12181
 HOSTS = Path("/dev/shm/hosts")
+SECURITY = Path("/dev/shm/java.security")
 JARS = ["zookeeper", "zookeeper-jute", "slf4j-api", "slf4j-simple", "metrics-core", "snappy-java", "commons-io"]
 NO_QUORUM = "This instance is not currently serving requests"
 Members = dict[int, tuple[str, int]]  # ZooKeeper's id -> host, raft port
@@ -223,7 +224,9 @@ if control_port := setting("http_control/port"):
 for task in tasks:
     threading.Thread(target=task, daemon=True).start()
 classpath = ":".join(f"/usr/share/java/{jar}.jar" for jar in JARS)
+# Java would remember for 10 s that a member's name did not resolve yet, which Keeper does not.
+SECURITY.write_text("networkaddress.cache.negative.ttl=0")
 java = ["java", "-Xmx128m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-Dsun.net.inetaddr.ttl=0"]
-java += ["-Dsun.net.inetaddr.negative.ttl=0", "-Dzookeeper.fastleader.maxNotificationInterval=2000"]
+java += [f"-Djava.security.properties={SECURITY}", "-Dzookeeper.fastleader.maxNotificationInterval=2000"]
 java += [f"-Djdk.net.hosts.file={HOSTS}", "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn", "-cp", classpath]
 supervise([*java, "org.apache.zookeeper.server.quorum.QuorumPeerMain", f"{DATA}/zoo.cfg"], needs_restart)
