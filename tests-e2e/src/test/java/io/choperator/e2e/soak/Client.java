@@ -14,9 +14,14 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Inserts numbered rows through the Service, and watches that every shard and the Keeper stay available. */
 final class Client implements AutoCloseable {
+    private static final Pattern CAUSE = Pattern.compile("Code: \\d+|curl: \\((?!22)\\d+\\)");
+
+    private final Map<String, Integer> causes = new ConcurrentHashMap<>();
     private final Namespace ns;
     private final ScheduledExecutorService threads = Executors.newScheduledThreadPool(2);
     private final AtomicInteger attempts = new AtomicInteger();
@@ -40,6 +45,11 @@ final class Client implements AutoCloseable {
         return failures.get();
     }
 
+    /** How many inserts failed with each of ClickHouse's or curl's codes. */
+    Map<String, Integer> causes() {
+        return Map.copyOf(causes);
+    }
+
     int samples() {
         return samples.get();
     }
@@ -60,6 +70,8 @@ final class Client implements AutoCloseable {
             acknowledged.add(id);
         } catch (RuntimeException notAcknowledged) {
             failures.incrementAndGet();
+            Matcher code = CAUSE.matcher(String.valueOf(notAcknowledged.getMessage()));
+            causes.merge(code.find() ? code.group() : "other", 1, Integer::sum);
         }
     }
 

@@ -89,8 +89,14 @@ class Soak extends Scenario {
                     audit.requestsIn(ns).stream().filter(Refusals::caused).count();
             System.out.printf(
                     "soak: passed. %d rounds, %d kills, %d refused writes, %d acknowledged rows all present,"
-                            + " %d inserts failed, no shard without a ready replica in %d samples%n",
-                    rounds, kills, refused, client.acknowledged().size(), client.failures(), client.samples());
+                            + " %d inserts failed %s, no shard without a ready replica in %d samples%n",
+                    rounds,
+                    kills,
+                    refused,
+                    client.acknowledged().size(),
+                    client.failures(),
+                    client.causes(),
+                    client.samples());
             assertThat(refused).as("refused writes").isPositive();
         }
     }
@@ -98,6 +104,7 @@ class Soak extends Scenario {
     private void play(int round, Refusals refusals, Client client) throws InterruptedException {
         Instant start = Instant.now();
         int rowsBefore = client.acknowledged().size();
+        int failuresBefore = client.failures();
         Change change = draw();
         int killAt = random.nextInt(8); // past the last step in half of the rounds
 
@@ -120,12 +127,13 @@ class Soak extends Scenario {
         Await.eventually(() -> assertEveryReplicaHas(acknowledged));
         assertThat(client.outages()).as("outages").isEmpty();
         System.out.printf(
-                "soak: round %d: %s%s, %d s, %d rows%n",
+                "soak: round %d: %s%s, %d s, %d rows, %d failed inserts%n",
                 round,
                 change,
                 killAt < 4 ? " with a kill" : "",
                 Duration.between(start, Instant.now()).toSeconds(),
-                acknowledged.size());
+                acknowledged.size() - rowsBefore,
+                client.failures() - failuresBefore);
     }
 
     /** Every kind of change comes once in four rounds. */
