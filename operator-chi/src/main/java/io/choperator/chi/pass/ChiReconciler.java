@@ -35,6 +35,7 @@ public final class ChiReconciler implements Workflow<ChiRendering> {
     private record Memory(
             Prober prober,
             Map<String, Instant> copiedAt,
+            Set<String> beganEmpty,
             Provisioning provisioning,
             KeeperRoots roots,
             WipedDisks wipedDisks) {}
@@ -75,6 +76,7 @@ public final class ChiReconciler implements Workflow<ChiRendering> {
                 key -> new Memory(
                         new Prober(servers),
                         new ConcurrentHashMap<>(),
+                        ConcurrentHashMap.newKeySet(),
                         new Provisioning(provisioner),
                         new KeeperRoots(),
                         new WipedDisks(servers)));
@@ -96,7 +98,7 @@ public final class ChiReconciler implements Workflow<ChiRendering> {
         Provisions provisions = new Provisions(fleet, memory.provisioning());
         SharedConfig config = provisions.checked(SharedConfig.of(fleet, departures));
         steps.keepShared(installation, config.within(installation.rendering()));
-        Joining joining = new Joining(fleet, departures, servers, prober, memory.copiedAt());
+        Joining joining = new Joining(fleet, departures, servers, prober, memory.copiedAt(), memory.beganEmpty());
         joining.markFounders(steps);
         memory.wipedDisks().check(fleet, prober, steps);
         Set<String> current = keepHosts(fleet, departures, memory.roots(), steps);

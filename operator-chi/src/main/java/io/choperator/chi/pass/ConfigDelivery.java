@@ -67,7 +67,9 @@ record ConfigDelivery(Fleet fleet, SharedConfig config, Servers servers, Prober 
     private LoadedConfig expected(Server server) {
         return new LoadedConfig(
                 ConfigRevisions.of(config.common()),
-                ConfigRevisions.of(server.host().desired().configMap()),
+                Fleet.configHeldBack(server.host())
+                        ? ""
+                        : ConfigRevisions.of(server.host().desired().configMap()),
                 ConfigRevisions.of(config.users()),
                 fleet.installation().rendered().secretsRevision());
     }

@@ -149,12 +149,16 @@ final class Fleet {
     }
 
     /** A running server would move to new ports at once, away from its probes. So they wait for the host's turn. */
+    static boolean configHeldBack(LiveHost host) {
+        return host.templateOutdated() && host.changedInputs().contains("ports");
+    }
+
     private KubeObject configMapOf(LiveHost host) {
         KubeObject wanted = host.desired().configMap();
         return installation
                 .children()
                 .find(wanted)
-                .filter(live -> host.templateOutdated() && host.changedInputs().contains("ports"))
+                .filter(live -> configHeldBack(host))
                 .map(live -> wanted.edit(json -> json.set("data", live.json().path("data"))))
                 .orElse(wanted);
     }

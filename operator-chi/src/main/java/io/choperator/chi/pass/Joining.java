@@ -13,12 +13,19 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Gives a new or emptied host its schema, and lets it serve once its replicas have caught up. */
-record Joining(Fleet fleet, List<Departure> departures, Servers servers, Prober prober, Map<String, Instant> copiedAt) {
+record Joining(
+        Fleet fleet,
+        List<Departure> departures,
+        Servers servers,
+        Prober prober,
+        Map<String, Instant> copiedAt,
+        Set<String> beganEmpty) {
     /** The servers that one host may copy from. */
     private record Sources(List<SqlEndpoint> endpoints, boolean sameShard) {}
 
@@ -50,7 +57,9 @@ record Joining(Fleet fleet, List<Departure> departures, Servers servers, Prober 
         Report report = steps.report();
         List<Server> joining =
                 fleet.servers().stream().filter(server -> !server.joined()).toList();
-        copiedAt.keySet().retainAll(joining.stream().map(Server::name).collect(Collectors.toSet()));
+        Set<String> names = joining.stream().map(Server::name).collect(Collectors.toSet());
+        copiedAt.keySet().retainAll(names);
+        beganEmpty.retainAll(names);
         for (Server server : joining) {
             report.waiting(
                     "Joining", "host " + server.name() + (server.established() ? " is being rebuilt" : " is joining"));
@@ -97,8 +106,11 @@ record Joining(Fleet fleet, List<Departure> departures, Servers servers, Prober 
         SqlEndpoint source = sources.endpoints().get(0);
         SqlEndpoint target = server.endpoint().orElseThrow();
         try {
-            // A host without a claim joins at each start, and what its disk kept may differ on purpose.
-            boolean refresh = server.onClaim() || !server.established();
+            // What a host brought with it may differ on purpose, so only the operator's own copies are replaced.
+            if (server.empty()) {
+                beganEmpty.add(server.name());
+            }
+            boolean refresh = beganEmpty.contains(server.name());
             List<String> missing = servers.copySchema(
                     source,
                     target,

@@ -197,7 +197,16 @@ record ScaleIn(Fleet fleet, ConfigDelivery config, Servers servers, Prober probe
                     .filter(peer -> servers.awaitsRows(peer, host.replica()))
                     .count();
             if (waiting == peers.size()) {
-                steps.attempt(Write.annotate(host.statefulSet(), ChiMarks.LEAVING, null, "it has rows to hand over"));
+                steps.attempt(Write.patch(host.statefulSet(), "it has rows to hand over", patch -> {
+                    Metadata.annotations(patch).putNull(ChiMarks.LEAVING);
+                    // One that never joined would otherwise count as empty, and be cleared without starting.
+                    Metadata.labels(patch.withObject("/spec/template")).put(ChiMarks.READY, "yes");
+                }));
+                steps.pass()
+                        .events()
+                        .warning(
+                                "RowsLeftBehind",
+                                "Host " + host.name() + " took rows as it stopped, and starts again to hand them over");
             }
             return waiting > 0;
         } catch (SqlException e) {

@@ -40,7 +40,7 @@ final class WipedDisks {
     }
 
     private boolean wiped(Server server, Fleet fleet) {
-        if (!server.marked() || !server.empty()) {
+        if (!server.marked() || !server.empty() || !server.policy().schema().fromReplicas()) {
             return false;
         }
         Optional<Server> witness = fleet.peersOf(server).stream()

@@ -14,23 +14,20 @@ import java.util.Set;
 
 /** A joining host is in no cluster yet, so DDL that runs {@code ON CLUSTER} passes its first copies by. */
 final class StaleObjects {
-    private static final Set<String> WITHOUT_ROWS =
-            Set.of("View", "MaterializedView", "Dictionary", "Distributed", "Merge");
+    /** No materialized view: rows that passed while it was gone would miss its target. */
+    private static final Set<String> WITHOUT_ROWS = Set.of("View", "Dictionary", "Distributed", "Merge");
 
     private final SqlClient client;
     private final SqlEndpoint target;
     private final Dialect dialect;
     private final Map<TableName, Definition> byName = new HashMap<>();
     private final Map<String, Definition> byUuid = new HashMap<>();
-    private final Set<TableName> withInnerTables;
 
     StaleObjects(SqlClient client, SqlEndpoint target, Dialect dialect) {
         this.client = client;
         this.target = target;
         this.dialect = dialect;
-        Schema present = Schema.read(client, target, dialect, true);
-        this.withInnerTables = present.innerTables().keySet();
-        for (Definition object : present.objects()) {
+        for (Definition object : Schema.read(client, target, dialect, true).objects()) {
             byName.put(object.id(), object);
             if (object.hasUuid()) {
                 byUuid.put(object.uuid(), object);
@@ -68,7 +65,6 @@ final class StaleObjects {
         Definition present = byName.get(wanted.id());
         return present != null
                 && WITHOUT_ROWS.contains(present.engine())
-                && !withInnerTables.contains(present.id())
                 && wanted.canBeReplayed()
                 && !present.ddl().equals(wanted.ddl());
     }

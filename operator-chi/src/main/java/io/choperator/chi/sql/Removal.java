@@ -13,6 +13,8 @@ import java.util.Set;
 /** Clears what a removed server would leave in Keeper and in object storage. */
 final class Removal {
     private static final Duration BUDGET = Duration.ofMinutes(1);
+    private static final String OUTSIDE_REPLICATED_DATABASES =
+            "database NOT IN (SELECT name FROM system.databases WHERE engine = 'Replicated')";
 
     private final SqlClient client;
 
@@ -50,24 +52,17 @@ final class Removal {
     private List<String> drops(SqlEndpoint server, Dialect dialect, Optional<SqlEndpoint> heir) {
         Set<String> policies = dialect.hasSystemTable("storage_policies") ? objectStorePolicies(server) : Set.of();
         String sql = "SELECT database, name AS table FROM system.tables WHERE " + Catalog.USER_TABLES
-                + " AND database NOT IN (SELECT name FROM system.databases WHERE engine = 'Replicated')"
+                + " AND " + OUTSIDE_REPLICATED_DATABASES
                 + " AND (engine LIKE 'Replicated%' OR engine = 'KeeperMap'"
                 + (policies.isEmpty() ? "" : " OR storage_policy IN " + Sql.literals(policies)) + ")";
-        Set<TableName> tiered = tablesUnder(policies, server);
-        Set<TableName> spared = new HashSet<>();
-        Set<String> sparedDatabases = new HashSet<>();
-        heir.ifPresent(survivor -> {
-            Set<String> shared =
-                    Set.copyOf(Catalog.replicaPaths(client, survivor).values());
-            Catalog.replicaPaths(client, server).forEach((table, path) -> {
-                if (shared.contains(path) && !tiered.contains(table)) {
-                    spared.add(table);
-                }
-            });
-            sparedDatabases.addAll(Catalog.replicatedDatabases(client, survivor));
-            tiered.forEach(table -> sparedDatabases.remove(table.database()));
-        });
+        Set<TableName> spared =
+                heir.map(survivor -> leftTo(survivor, server, policies)).orElse(Set.of());
         List<String> drops = new ArrayList<>();
+        if (heir.isPresent()) {
+            // A consumer would leave a last block behind at every stop.
+            tablesWhere("engine = 'Kafka' AND " + OUTSIDE_REPLICATED_DATABASES, server)
+                    .forEach(table -> drops.add("DROP TABLE IF EXISTS " + table.quoted()));
+        }
         Map<TableName, TableName> views = viewsByInnerTable(server, dialect);
         for (Row row : client.query(server, Statement.slow(sql))) {
             TableName table = TableName.of(row);
@@ -82,19 +77,50 @@ final class Removal {
             }
         }
         Catalog.replicatedDatabases(client, server).stream()
-                .filter(database -> !sparedDatabases.contains(database))
+                .filter(database -> !spared.contains(new TableName(database, "")))
                 .forEach(database -> drops.add("DROP DATABASE IF EXISTS " + Sql.identifier(database)));
         return drops;
     }
 
-    private Set<TableName> tablesUnder(Set<String> policies, SqlEndpoint server) {
-        Set<TableName> tables = new HashSet<>();
+    /**
+     * The tables, and the databases as names without a table, that {@link #dropReplica} clears in full: the heir shares
+     * them, the server's replica goes by its macro, and nothing of them is on object storage.
+     */
+    private Set<TableName> leftTo(SqlEndpoint heir, SqlEndpoint server, Set<String> policies) {
+        Set<TableName> beyondIt = new HashSet<>();
         if (!policies.isEmpty()) {
-            String sql = "SELECT database, name AS table FROM system.tables WHERE storage_policy IN "
-                    + Sql.literals(policies) + " AND " + Catalog.USER_TABLES;
-            client.query(server, Statement.slow(sql), row -> tables.add(TableName.of(row)));
+            beyondIt.addAll(tablesWhere("storage_policy IN " + Sql.literals(policies), server));
         }
-        return tables;
+        String replica = Sql.literal(Catalog.macros(client, server).getOrDefault("replica", ""));
+        client.query(
+                server,
+                Statement.of("SELECT database, table FROM system.replicas WHERE replica_name != " + replica),
+                row -> beyondIt.add(TableName.of(row)));
+
+        Set<TableName> left = new HashSet<>();
+        Set<String> sharedPaths = Set.copyOf(Catalog.replicaPaths(client, heir).values());
+        Catalog.replicaPaths(client, server).forEach((table, path) -> {
+            if (sharedPaths.contains(path)) {
+                left.add(table);
+            }
+        });
+        List<String> sharedDatabases = Catalog.replicatedDatabases(client, heir);
+        String byMacros = "SELECT name FROM system.databases WHERE position(engine_full, "
+                + Sql.literal("'{shard}', '{replica}')") + ") > 0";
+        client.query(server, Statement.of(byMacros)).stream()
+                .map(row -> row.text("name"))
+                .filter(sharedDatabases::contains)
+                .forEach(database -> left.add(new TableName(database, "")));
+        beyondIt.forEach(table -> left.removeAll(List.of(table, new TableName(table.database(), ""))));
+        return left;
+    }
+
+    private List<TableName> tablesWhere(String condition, SqlEndpoint server) {
+        String sql =
+                "SELECT database, name AS table FROM system.tables WHERE " + condition + " AND " + Catalog.USER_TABLES;
+        return client.query(server, Statement.slow(sql)).stream()
+                .map(TableName::of)
+                .toList();
     }
 
     private Map<TableName, TableName> viewsByInnerTable(SqlEndpoint server, Dialect dialect) {

@@ -158,6 +158,19 @@ class RollTest {
     }
 
     @Test
+    void newPortsAndFewerReplicasGoInOneEdit() {
+        history.replicas = 1;
+        history.tweak =
+                json -> json.withObject("/spec/configuration/clusters/0").put("secure", "yes");
+        history.applySpec();
+        history.settle();
+
+        assertThat(history.api.stored(ResourceType.POD))
+                .hasSize(history.shards)
+                .allMatch(pod -> pod.spec().toString().contains("8443"));
+    }
+
+    @Test
     void kubectlRolloutRestartRestartsThatHost() {
         history.api.put(history.api
                 .stored(ResourceType.STATEFUL_SET, "chi-model-main-1-0")

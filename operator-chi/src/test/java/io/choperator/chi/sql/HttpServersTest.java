@@ -129,25 +129,32 @@ class HttpServersTest {
     }
 
     @Test
-    void sparesWhatASurvivorCanClearLaterUnlessItIsOnObjectStorage() {
+    void sparesOnlyWhatASurvivorCanClearLater() {
+        String[] shared = {"d|shared|/shared", "d|tiered|/tiered", "d|named|/named"};
         for (FakeServer server : List.of(host, peer)) {
-            server.rows("SELECT name, engine", "name|engine", "plain|Replicated", "cold|Replicated");
+            server.rows("SELECT name, engine", "name|engine", "plain|Replicated", "cold|Replicated", "odd|Replicated")
+                    .rows("zookeeper_path", PATHS, shared);
         }
-        peer.rows("zookeeper_path", PATHS, "d|shared|/shared", "d|tiered|/tiered");
         host.has("storage_policies")
                 .rows("system.disks", "name|is_remote|metadata_type", "s3|1|Local")
                 .rows("policy_name", "policy_name|disk", "s3|s3")
-                .rows("zookeeper_path", PATHS, "d|shared|/shared", "d|tiered|/tiered", "d|own|/own")
+                .rows("system.macros", "macro|substitution", "replica|r1")
+                .rows("replica_name != 'r1'", "database|table", "d|named")
+                .rows("engine_full", "name", "plain", "cold")
                 .rows("WHERE storage_policy IN", "database|table", "d|tiered", "cold|t")
-                .rows("KeeperMap", "database|table", "d|shared", "d|tiered", "d|own");
+                .rows("'Kafka'", "database|table", "d|queue")
+                .rows("KeeperMap", "database|table", "d|shared", "d|tiered", "d|named", "d|own");
 
         servers.dropExternalState(host.endpoint(), List.of(peer.endpoint()));
 
         assertThat(host.changes())
                 .containsExactly(
+                        "DROP TABLE IF EXISTS `d`.`queue` SYNC",
                         "DROP TABLE IF EXISTS `d`.`tiered` SYNC",
+                        "DROP TABLE IF EXISTS `d`.`named` SYNC",
                         "DROP TABLE IF EXISTS `d`.`own` SYNC",
-                        "DROP DATABASE IF EXISTS `cold` SYNC");
+                        "DROP DATABASE IF EXISTS `cold` SYNC",
+                        "DROP DATABASE IF EXISTS `odd` SYNC");
     }
 
     @Test
