@@ -40,6 +40,7 @@ public final class SchemaCopy {
     private final Set<String> replicatedDatabases;
     private final Replicas replicas;
     private final Map<TableName, String> causes = new HashMap<>();
+    private boolean worked;
 
     private SchemaCopy(SqlClient client, SqlEndpoint source, SqlEndpoint target) {
         this.client = client;
@@ -66,7 +67,15 @@ public final class SchemaCopy {
             SchemaPolicy policy) {
         // What every shard gets, a replica gets too.
         FromShards scope = sameShard && policy.fromReplicas() ? FromShards.ALL : policy.fromShards();
-        return scope == FromShards.NONE ? List.of() : new SchemaCopy(client, source, target).copy(scope, refresh);
+        if (scope == FromShards.NONE) {
+            return List.of();
+        }
+        SchemaCopy first = new SchemaCopy(client, source, target);
+        List<String> lacking = first.copy(scope, refresh);
+        // The source may have changed while that ran, and the host is about to join.
+        return lacking.isEmpty() && first.worked
+                ? new SchemaCopy(client, source, target).copy(scope, refresh)
+                : lacking;
     }
 
     private List<String> copy(FromShards scope, boolean refresh) {
@@ -139,6 +148,7 @@ public final class SchemaCopy {
             causes.putIfAbsent(object, "not tried yet");
             return false;
         }
+        worked = true;
         try {
             work.run();
             causes.remove(object);

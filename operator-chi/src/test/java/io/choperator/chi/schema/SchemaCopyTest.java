@@ -142,6 +142,28 @@ class SchemaCopyTest {
         assertThat(copy(FromShards.ALL)).singleElement().asString().startsWith("d.t: ");
     }
 
+    @Test
+    void whatTheSourceChangesDuringACopyIsFollowedToo() {
+        target.rows("AS ddl", TABLES, "d|v|View||CREATE VIEW v AS 1", "d|w|View||CREATE VIEW w AS 1");
+        sourceHas("d|v|View||CREATE VIEW v AS 2", "d|w|View||CREATE VIEW w AS 2")
+                .on(
+                        "AS ddl",
+                        1,
+                        FakeServer.table(TABLES, "d|v|View||CREATE VIEW v AS 2", "d|w|View||CREATE VIEW w AS 1"));
+
+        SchemaCopy.run(
+                FakeServer.CLIENT,
+                source.endpoint(),
+                target.endpoint(),
+                false,
+                true,
+                new SchemaPolicy(true, FromShards.ALL));
+
+        assertThat(target.changes())
+                .startsWith("DROP TABLE IF EXISTS `d`.`v` SYNC")
+                .endsWith("DROP TABLE IF EXISTS `d`.`w` SYNC");
+    }
+
     private FakeServer sourceHas(String... tables) {
         return source.rows("AS ddl", TABLES, tables);
     }
