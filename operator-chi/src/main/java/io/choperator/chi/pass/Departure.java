@@ -131,7 +131,6 @@ record Departure(
         boolean failing =
                 installation.children().podOf(statefulSet).flatMap(Pods::fault).isPresent();
         if (departure.endpoint.isEmpty() && !consented) {
-
             return departure.with(
                     "it is not running, so its rows cannot be counted; put it back in the spec until it runs or, "
                             + departure.howToConsent(),

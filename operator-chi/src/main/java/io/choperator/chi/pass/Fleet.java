@@ -155,10 +155,12 @@ final class Fleet {
 
     private KubeObject configMapOf(LiveHost host) {
         KubeObject wanted = host.desired().configMap();
+        if (!configHeldBack(host)) {
+            return wanted;
+        }
         return installation
                 .children()
                 .find(wanted)
-                .filter(live -> configHeldBack(host))
                 .map(live -> wanted.edit(json -> json.set("data", live.json().path("data"))))
                 .orElse(wanted);
     }

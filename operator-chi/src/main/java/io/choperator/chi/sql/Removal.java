@@ -12,6 +12,11 @@ import java.util.Set;
 
 /** Clears what a removed server would leave in Keeper and in object storage. */
 final class Removal {
+    /** What {@link Removal#dropReplica} clears in full, and so need not be dropped before the server stops. */
+    private record Spared(Set<TableName> tables, Set<String> databases) {
+        static final Spared NOTHING = new Spared(Set.of(), Set.of());
+    }
+
     private static final Duration BUDGET = Duration.ofMinutes(1);
     private static final String OUTSIDE_REPLICATED_DATABASES =
             "database NOT IN (SELECT name FROM system.databases WHERE engine = 'Replicated')";
@@ -26,8 +31,9 @@ final class Removal {
         long deadline = System.nanoTime() + BUDGET.toNanos();
         Dialect dialect = Dialect.of(client, server);
         SqlException failure = null;
-        for (String drop : drops(
-                server, dialect, dialect.canDropReplicas() ? survivors.stream().findFirst() : Optional.empty())) {
+        Optional<SqlEndpoint> heir =
+                dialect.canDropReplicas() ? survivors.stream().findFirst() : Optional.empty();
+        for (String drop : drops(server, dialect, heir)) {
             if (System.nanoTime() - deadline > 0) {
                 throw new SqlException(Kind.TRANSIENT, 0, server.host() + ": more tables are left to drop");
             }
@@ -51,12 +57,10 @@ final class Removal {
      */
     private List<String> drops(SqlEndpoint server, Dialect dialect, Optional<SqlEndpoint> heir) {
         Set<String> policies = dialect.hasSystemTable("storage_policies") ? objectStorePolicies(server) : Set.of();
-        String sql = "SELECT database, name AS table FROM system.tables WHERE " + Catalog.USER_TABLES
-                + " AND " + OUTSIDE_REPLICATED_DATABASES
+        String external = OUTSIDE_REPLICATED_DATABASES
                 + " AND (engine LIKE 'Replicated%' OR engine = 'KeeperMap'"
                 + (policies.isEmpty() ? "" : " OR storage_policy IN " + Sql.literals(policies)) + ")";
-        Set<TableName> spared =
-                heir.map(survivor -> leftTo(survivor, server, policies)).orElse(Set.of());
+        Spared spared = heir.map(survivor -> leftTo(survivor, server, policies)).orElse(Spared.NOTHING);
         List<String> drops = new ArrayList<>();
         if (heir.isPresent()) {
             // A consumer would leave a last block behind at every stop.
@@ -64,9 +68,8 @@ final class Removal {
                     .forEach(table -> drops.add("DROP TABLE IF EXISTS " + table.quoted()));
         }
         Map<TableName, TableName> views = viewsByInnerTable(server, dialect);
-        for (Row row : client.query(server, Statement.slow(sql))) {
-            TableName table = TableName.of(row);
-            if (spared.contains(table)) {
+        for (TableName table : tablesWhere(external, server)) {
+            if (spared.tables().contains(table)) {
                 continue;
             }
             drops.add("DROP TABLE IF EXISTS " + table.quoted());
@@ -77,16 +80,13 @@ final class Removal {
             }
         }
         Catalog.replicatedDatabases(client, server).stream()
-                .filter(database -> !spared.contains(new TableName(database, "")))
+                .filter(database -> !spared.databases().contains(database))
                 .forEach(database -> drops.add("DROP DATABASE IF EXISTS " + Sql.identifier(database)));
         return drops;
     }
 
-    /**
-     * The tables, and the databases as names without a table, that {@link #dropReplica} clears in full: the heir shares
-     * them, the server's replica goes by its macro, and nothing of them is on object storage.
-     */
-    private Set<TableName> leftTo(SqlEndpoint heir, SqlEndpoint server, Set<String> policies) {
+    /** The heir shares it, the server's replica of it goes by its macro, and nothing of it is on object storage. */
+    private Spared leftTo(SqlEndpoint heir, SqlEndpoint server, Set<String> policies) {
         Set<TableName> beyondIt = new HashSet<>();
         if (!policies.isEmpty()) {
             beyondIt.addAll(tablesWhere("storage_policy IN " + Sql.literals(policies), server));
@@ -97,27 +97,28 @@ final class Removal {
                 Statement.of("SELECT database, table FROM system.replicas WHERE replica_name != " + replica),
                 row -> beyondIt.add(TableName.of(row)));
 
-        Set<TableName> left = new HashSet<>();
+        Set<TableName> tables = new HashSet<>();
         Set<String> sharedPaths = Set.copyOf(Catalog.replicaPaths(client, heir).values());
         Catalog.replicaPaths(client, server).forEach((table, path) -> {
-            if (sharedPaths.contains(path)) {
-                left.add(table);
+            if (sharedPaths.contains(path) && !beyondIt.contains(table)) {
+                tables.add(table);
             }
         });
-        List<String> sharedDatabases = Catalog.replicatedDatabases(client, heir);
-        String byMacros = "SELECT name FROM system.databases WHERE position(engine_full, "
-                + Sql.literal("'{shard}', '{replica}')") + ") > 0";
-        client.query(server, Statement.of(byMacros)).stream()
-                .map(row -> row.text("name"))
-                .filter(sharedDatabases::contains)
-                .forEach(database -> left.add(new TableName(database, "")));
-        beyondIt.forEach(table -> left.removeAll(List.of(table, new TableName(table.database(), ""))));
-        return left;
+        Set<String> databases = new HashSet<>(Catalog.replicatedDatabases(client, heir));
+        beyondIt.forEach(table -> databases.remove(table.database()));
+        if (!databases.isEmpty()) {
+            String byMacros = "SELECT name FROM system.databases WHERE position(engine_full, "
+                    + Sql.literal("'{shard}', '{replica}')") + ") > 0";
+            databases.retainAll(client.query(server, Statement.of(byMacros)).stream()
+                    .map(row -> row.text("name"))
+                    .toList());
+        }
+        return new Spared(tables, databases);
     }
 
     private List<TableName> tablesWhere(String condition, SqlEndpoint server) {
         String sql =
-                "SELECT database, name AS table FROM system.tables WHERE " + condition + " AND " + Catalog.USER_TABLES;
+                "SELECT database, name AS table FROM system.tables WHERE " + Catalog.USER_TABLES + " AND " + condition;
         return client.query(server, Statement.slow(sql)).stream()
                 .map(TableName::of)
                 .toList();

@@ -141,7 +141,7 @@ class HttpServersTest {
                 .rows("system.macros", "macro|substitution", "replica|r1")
                 .rows("replica_name != 'r1'", "database|table", "d|named")
                 .rows("engine_full", "name", "plain", "cold")
-                .rows("WHERE storage_policy IN", "database|table", "d|tiered", "cold|t")
+                .rows("AND storage_policy IN", "database|table", "d|tiered", "cold|t")
                 .rows("'Kafka'", "database|table", "d|queue")
                 .rows("KeeperMap", "database|table", "d|shared", "d|tiered", "d|named", "d|own");
 

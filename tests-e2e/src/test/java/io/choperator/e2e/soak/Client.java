@@ -25,7 +25,6 @@ final class Client implements AutoCloseable {
     private final Namespace ns;
     private final ScheduledExecutorService threads = Executors.newScheduledThreadPool(2);
     private final AtomicInteger attempts = new AtomicInteger();
-    private final AtomicInteger failures = new AtomicInteger();
     private final AtomicInteger samples = new AtomicInteger();
     private final Set<String> acknowledged = ConcurrentHashMap.newKeySet();
     private final List<String> outages = new CopyOnWriteArrayList<>();
@@ -42,7 +41,7 @@ final class Client implements AutoCloseable {
     }
 
     int failures() {
-        return failures.get();
+        return causes.values().stream().mapToInt(Integer::intValue).sum();
     }
 
     /** How many inserts failed with each of ClickHouse's or curl's codes. */
@@ -69,7 +68,6 @@ final class Client implements AutoCloseable {
             ns.sqlThrough("clickhouse-soak", "app", "soak", "INSERT INTO soak VALUES (" + id + ")");
             acknowledged.add(id);
         } catch (RuntimeException notAcknowledged) {
-            failures.incrementAndGet();
             Matcher code = CAUSE.matcher(String.valueOf(notAcknowledged.getMessage()));
             causes.merge(code.find() ? code.group() : "other", 1, Integer::sum);
         }
